@@ -1,0 +1,51 @@
+"""Landmarks of lateral cephalograms, found on your own computer."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from napari_ceph.cephalogram import Cephalogram as Cephalogram
+    from napari_ceph.errors import CephError as CephError
+    from napari_ceph.evaluation import evaluate as evaluate
+    from napari_ceph.io.images import read_image as read_image
+    from napari_ceph.io.labels import find_labelled as find_labelled
+    from napari_ceph.io.tracing_file import read_tracing as read_tracing
+    from napari_ceph.io.tracing_file import write_tracing as write_tracing
+    from napari_ceph.landmarks.model import Model as Model
+    from napari_ceph.landmarks.model_file import load_model as load_model
+    from napari_ceph.landmarks.model_file import save_model as save_model
+    from napari_ceph.landmarks.training import train as train
+    from napari_ceph.pipeline import trace as trace
+    from napari_ceph.tracing import Landmark as Landmark
+    from napari_ceph.tracing import Scale as Scale
+    from napari_ceph.tracing import Tracing as Tracing
+
+# Each name loads on first use, so that importing the package costs nothing.
+_HOMES = {
+    "CephError": "errors",
+    "Cephalogram": "cephalogram",
+    "Landmark": "tracing",
+    "Model": "landmarks.model",
+    "Scale": "tracing",
+    "Tracing": "tracing",
+    "evaluate": "evaluation",
+    "find_labelled": "io.labels",
+    "load_model": "landmarks.model_file",
+    "read_image": "io.images",
+    "read_tracing": "io.tracing_file",
+    "save_model": "landmarks.model_file",
+    "trace": "pipeline",
+    "train": "landmarks.training",
+    "write_tracing": "io.tracing_file",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,19 @@
+"""The `napari-ceph` command. Each subcommand imports what it needs when it runs."""
+
+import typer
+
+from napari_ceph.cli.detect import detect
+from napari_ceph.cli.evaluate import evaluate
+from napari_ceph.cli.reporting import reporting_errors
+from napari_ceph.cli.train import train
+from napari_ceph.cli.view import view
+
+app = typer.Typer(
+    help="Find the landmarks of lateral cephalograms, on your own computer.",
+    no_args_is_help=True,
+    add_completion=False,
+    # A traceback's local variables could show a patient's details.
+    pretty_exceptions_enable=False,
+)
+for command in (view, detect, train, evaluate):
+    app.command()(reporting_errors(command))

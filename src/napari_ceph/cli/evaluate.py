@@ -1,0 +1,101 @@
+"""`napari-ceph evaluate`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from napari_ceph.cli import options
+from napari_ceph.cli.reporting import Batch, console, counted, say
+from napari_ceph.errors import FileError
+from napari_ceph.files import write_atomically
+
+if TYPE_CHECKING:
+    from napari_ceph.evaluation import Evaluation, Figures
+    from napari_ceph.io.labels import LabelledFile
+
+
+def _not_a_label_file(path: Path | None) -> Path | None:
+    if options.output_file(".json")(path) and path and path.is_file():
+        content = path.read_bytes()
+        if b'"landmarks"' in content and b'"overall"' not in content:
+            raise typer.BadParameter(f"{path} exists, and holds labels")
+    return path
+
+
+def evaluate(
+    folder: options.Folder,
+    labels: options.Labels = None,
+    model: options.ModelFile = None,
+    mm_per_pixel: options.MmPerPixel = None,
+    json_file: Annotated[
+        Path | None,
+        typer.Option(
+            "--json",
+            metavar="FILE",
+            callback=_not_a_label_file,
+            help="Also write the figures as JSON.",
+        ),
+    ] = None,
+) -> None:
+    """Score a model against the points that people placed."""
+    from napari_ceph.evaluation import Evaluation
+    from napari_ceph.io.labels import find_labelled
+    from napari_ceph.landmarks.model_file import load_model
+
+    files = find_labelled(folder, labels or (), mm_per_pixel)
+    loaded = load_model(model)
+    evaluation = Evaluation()
+
+    def score(file: "LabelledFile") -> None:
+        example = file.load()
+        if example.readings:
+            # Leaving out the images that the model rejects would flatter it.
+            detected = loaded.detect(example.image, force=True)
+            evaluation.add(detected, example.truth, example.image.label)
+
+    batch = Batch()
+    list(batch.map(score, files, "Scoring"))
+    if evaluation.images:
+        print_figures(evaluation)
+        if json_file:
+            with write_atomically(json_file) as stream:
+                stream.write(json.dumps(evaluation.as_json(), indent=1).encode())
+    elif not batch.failures:
+        raise FileError(folder, "no image has points that a person placed or accepted")
+    batch.finish()
+
+
+def print_figures(evaluation: "Evaluation") -> None:
+    overall = evaluation.overall
+    table = Table("Landmark", box=box.SIMPLE_HEAD, pad_edge=False)
+    rates = (f"SDR %\n{radius} mm" for radius in overall.sdr)
+    for heading in ("Points", "MRE\nmm", "SD\nmm", *rates):
+        table.add_column(heading, justify="right")
+    for name, figures in evaluation.by_landmark.items():
+        table.add_row(Text(name), *_cells(figures))
+    table.add_row("Overall", *_cells(overall), style="bold")
+    console().print(table)
+    say(
+        f"{counted(evaluation.images, 'image')}, with "
+        f"{counted(overall.over_10_mm, 'error')} over 10 mm. The 90 % radius holds "
+        f"{overall.inside_radius:.1f} % of the points, and {overall.flagged:.1f} % "
+        "are flagged."
+    )
+    if overall.missed:
+        say(f"{counted(overall.missed, 'labelled point')} wrongly called not visible.")
+    if evaluation.unscored:
+        say(
+            f"Not in the model, so not scored: {', '.join(sorted(evaluation.unscored))}."
+        )
+
+
+def _cells(figures: "Figures") -> list[str]:
+    lengths = (
+        "" if mm is None else f"{mm:.2f}" for mm in (figures.mre_mm, figures.sd_mm)
+    )
+    return [str(figures.points), *lengths, *(f"{r:.1f}" for r in figures.sdr.values())]

@@ -1,0 +1,1 @@
+"""Image files, the tracing file, and the label files of other tools."""

@@ -1,0 +1,67 @@
+"""`<image file name>.ceph.json`: a tracing on disk."""
+
+import json
+from pathlib import Path
+
+from napari_ceph.cephalogram import mismatch
+from napari_ceph.errors import FileError, blaming
+from napari_ceph.files import write_atomically
+from napari_ceph.io.text import read_json
+from napari_ceph.tracing import ImageInfo, Tracing
+
+SUFFIX = ".ceph.json"
+_FORMAT = "napari-ceph"
+_VERSION = 1
+
+
+def tracing_path(image: Path) -> Path:
+    return image.with_name(image.name + SUFFIX)
+
+
+def is_tracing_path(path: Path) -> bool:
+    return path.name.lower().endswith(SUFFIX)
+
+
+def read_tracing(path: Path | str) -> Tracing:
+    """Read a tracing file."""
+    path = Path(path)
+    content = read_json(path)
+    if not isinstance(content, dict) or content.pop("format", None) != _FORMAT:
+        raise FileError(path, "it is not a napari-ceph tracing file")
+    version = content.pop("version", None)
+    if version != _VERSION:
+        cause = f"it has format version {version}, and this release reads {_VERSION}"
+        raise FileError(path, cause)
+    with blaming(path, "the tracing is not valid", ValueError):
+        return Tracing.model_validate(content)
+
+
+def read_stored(path: Path, image: ImageInfo) -> Tracing | None:
+    """The tracing that `path` holds for `image`, if any.
+
+    One that was made for another image is ignored if it holds only detections,
+    and refused if it holds a person's work.
+    """
+    with blaming(path, "it cannot be read"):
+        if not path.exists():
+            return None
+    stored = read_tracing(path)
+    cause = mismatch(stored.image, image)
+    if cause is None:
+        return stored
+    if stored.checked or stored.has_manual_scale:
+        raise FileError(path, f"{cause}; restore that image or move this file away")
+    return None
+
+
+def write_tracing(
+    tracing: Tracing, path: Path | str, *, since: Tracing | None = None
+) -> Tracing:
+    """Lay `tracing` over what `path` holds (see `Tracing.over`), and return that."""
+    path = Path(path)
+    tracing = tracing.over(read_stored(path, tracing.image), since)
+    content = {"format": _FORMAT, "version": _VERSION, "image": None, "scale": None}
+    content |= {"landmarks": []} | tracing.model_dump(exclude_defaults=True)
+    with write_atomically(path) as stream:
+        stream.write(json.dumps(content, indent=1).encode() + b"\n")
+    return tracing

@@ -1,0 +1,1 @@
+"""Finding landmarks: appearance engines, the shape game, uncertainty, training."""

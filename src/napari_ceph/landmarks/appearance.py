@@ -1,0 +1,77 @@
+"""What a model saw in one image: everything needed to solve it, again and again."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from napari_ceph.cephalogram import Cephalogram, check_size
+from napari_ceph.landmarks.border import Box, content_box
+from napari_ceph.landmarks.finder import Finder
+from napari_ceph.landmarks.geometry import Floats, Points, transform
+from napari_ceph.landmarks.maps import Maps
+from napari_ceph.landmarks.orientation import Orientation
+from napari_ceph.tracing import ImageInfo
+
+
+@dataclass(frozen=True)
+class Appearance:
+    """Maps in the upright image with square pixels, and the way back to the user's.
+
+    `overview` has the first look's points, and `match` is as in `Fit`.
+    """
+
+    image: ImageInfo
+    maps: Maps
+    overview: Points
+    overview_score: float
+    match: float
+    orientation: Orientation
+    to_upright: Floats
+    content: Box
+
+    @classmethod
+    def of(cls, image: Cephalogram, finder: Finder, enough: float) -> "Appearance":
+        pixels, to_square = with_square_pixels(image)
+        content = content_box(pixels)
+        glance = finder.search(pixels, content, enough)
+        fit = finder.close_up(glance)
+        turn = glance.orientation.matrix(pixels.shape)
+        a, b = transform(turn, np.array([content.low, content.high]))
+        xs, ys = sorted((a.real, b.real)), sorted((a.imag, b.imag))
+        return cls(
+            image=image.info,
+            maps=fit.maps,
+            overview=glance.fit.maps.peaks[0],
+            overview_score=glance.score,
+            match=fit.match,
+            orientation=glance.orientation,
+            to_upright=turn @ to_square,
+            content=Box(complex(xs[0], ys[0]), complex(xs[1], ys[1])),
+        )
+
+    @property
+    def to_image(self) -> Floats:
+        return np.linalg.inv(self.to_upright)
+
+    def visible(self, points: Points, margin: float) -> NDArray[np.bool_]:
+        """Which upright points lie in the image, and not deep in a plain border."""
+        frame = Box(
+            -0.5 - 0.5j, complex(self.image.width - 0.5, self.image.height - 0.5)
+        )
+        in_frame = frame.holds(transform(self.to_image, points))
+        return in_frame & self.content.holds(points, margin)
+
+
+def with_square_pixels(image: Cephalogram) -> tuple[NDArray, Floats]:
+    """The pixels at the same width with their aspect undone, and the map to them."""
+    height, width = image.pixels.shape
+    rows = max(1, round(height * image.pixel_aspect))
+    if rows == height:
+        return image.pixels, np.eye(3)
+    check_size(width, rows, image.label)
+    factor = rows / height
+    smoothing = cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC
+    pixels = cv2.resize(image.pixels, (width, rows), interpolation=smoothing)
+    return pixels, np.array([[1, 0, 0], [0, factor, (factor - 1) / 2], [0, 0, 1]])

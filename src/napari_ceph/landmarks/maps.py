@@ -1,0 +1,108 @@
+"""Appearance likelihood maps, their candidates, and what an engine must offer."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from napari_ceph.landmarks.geometry import Floats, Points, Pose
+
+# A cell this many e-folds below its map's peak has no appearance payoff left.
+LOG_RANGE = 10.0
+_CANDIDATES = 6
+_DOMAIN_MARGIN = 4
+_PEAK_CELLS = 5
+
+
+@dataclass(frozen=True)
+class Maps:
+    """A (row, column) map for each landmark, each summing to 1.
+
+    `grid` takes a cell's column + i row to its place in the image.
+    """
+
+    likelihood: NDArray[np.float32]
+    grid: Pose
+
+    @cached_property
+    def places(self) -> Points:
+        rows, columns = np.indices(self.likelihood.shape[1:])
+        return self.grid.apply(columns + 1j * rows)
+
+    @cached_property
+    def payoffs(self) -> NDArray[np.float32]:
+        """The paper's f: 1 at a map's peak, falling to 0 with the log likelihood."""
+        ratio = self.likelihood / self.likelihood.max(axis=(1, 2), keepdims=True)
+        return 1 + np.log(np.maximum(ratio, 1e-20)) / LOG_RANGE
+
+    @cached_property
+    def peaks(self) -> tuple[Points, Floats]:
+        """Where each map is highest, and how much of its weight is close by."""
+        cells = self.likelihood.reshape(len(self.likelihood), -1).argmax(axis=1)
+        rows, columns = np.unravel_index(cells, self.places.shape)
+        weights = [
+            likelihood[_box(row, column, _PEAK_CELLS // 2)].sum()
+            for likelihood, row, column in zip(
+                self.likelihood, rows, columns, strict=True
+            )
+        ]
+        return self.places[rows, columns], np.array(weights)
+
+    @cached_property
+    def candidates(self) -> list["Candidates"]:
+        return [self._candidates(payoff) for payoff in self.payoffs]
+
+    def _candidates(self, payoff: NDArray[np.float32]) -> "Candidates":
+        is_maximum = (payoff == cv2.dilate(payoff, None)) & (payoff > 0)
+        rows, columns = np.nonzero(is_maximum)
+        best = np.argsort(-payoff[rows, columns], kind="stable")[:_CANDIDATES]
+        rows, columns = rows[best], columns[best]
+        box = _box(rows, columns, _DOMAIN_MARGIN)
+        alive = payoff[box] > 0
+        return Candidates(
+            self.places[rows, columns],
+            payoff[rows, columns],
+            self.places[box][alive],
+            payoff[box][alive],
+        )
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """One landmark's local maxima, best first, and the domain that holds them all."""
+
+    places: Points
+    payoffs: Floats
+    domain: Points
+    domain_payoffs: Floats
+
+    @classmethod
+    def pinned(cls, place: complex) -> "Candidates":
+        """A player with one strategy."""
+        places, payoffs = np.array([place]), np.ones(1)
+        return cls(places, payoffs, places, payoffs)
+
+
+class Engine(Protocol):
+    """Turns upright pixels into maps."""
+
+    def overview(
+        self, pixels: NDArray, centre: complex, span: complex
+    ) -> tuple[Maps, Floats]:
+        """Coarse maps of a square whose top edge is the vector `span`.
+
+        With them comes the probability of each of `ORIENTATIONS`.
+        """
+
+    def close_up(self, pixels: NDArray, pose: Pose) -> Maps:
+        """Fine maps around a mean shape that lies at `pose`."""
+
+
+def _box(rows: NDArray, columns: NDArray, margin: int) -> tuple[slice, ...]:
+    return tuple(
+        slice(max(cells.min() - margin, 0), cells.max() + margin + 1)
+        for cells in (rows, columns)
+    )

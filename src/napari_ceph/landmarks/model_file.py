@@ -1,0 +1,113 @@
+"""`.cephmodel`: a zip of JSON, arrays and ONNX. Opening one runs no code."""
+
+import json
+import zipfile
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+from napari_ceph.errors import FileError, blaming
+from napari_ceph.files import write_atomically
+from napari_ceph.landmark_sets import DATA_FOLDER
+from napari_ceph.landmarks.model import Card, Model, TypicalScores
+from napari_ceph.landmarks.network.engine import NetworkEngine
+from napari_ceph.landmarks.shape import GameConstants, ShapeModel
+from napari_ceph.landmarks.uncertainty import Uncertainty
+
+SUFFIX = ".cephmodel"
+BUNDLED = DATA_FOLDER / f"aariz-29{SUFFIX}"
+_FORMAT = "napari-ceph-model"
+_VERSION = 1
+_MAX_BYTES = 500_000_000
+_ARRAYS = ("mean", "graph", "densities")
+
+
+class _Description(BaseModel):
+    format: str = _FORMAT
+    version: int = _VERSION
+    engine: Literal["network"] = "network"
+    card: Card
+    game: GameConstants
+    uncertainty: Uncertainty
+    typical: TypicalScores
+
+
+def load_model(path: Path | str | None = None) -> Model:
+    """Open a model file, or the bundled model."""
+    return _bundled() if path is None else _read(Path(path))
+
+
+def save_model(model: Model, path: Path | str) -> None:
+    """Write a model file."""
+    description = _Description(
+        card=model.card,
+        game=model.shape.constants,
+        uncertainty=model.uncertainty,
+        typical=model.typical,
+    )
+    with (
+        write_atomically(Path(path)) as stream,
+        zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive,
+    ):
+        archive.writestr("model.json", description.model_dump_json(indent=1))
+        # Weights hardly compress, and open faster as they are.
+        archive.writestr("network.onnx", model.engine.onnx, zipfile.ZIP_STORED)
+        for name in _ARRAYS:
+            with archive.open(f"{name}.npy", "w") as member:
+                np.save(member, getattr(model.shape, name), allow_pickle=False)
+
+
+@cache
+def _bundled() -> Model:
+    return _read(BUNDLED)
+
+
+def _read(path: Path) -> Model:
+    # ONNX Runtime's errors share no base class but Exception.
+    problem = "it is not a napari-ceph model, or it is damaged"
+    with blaming(path, problem, Exception), zipfile.ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > _MAX_BYTES:
+            cause = f"it is over the limit of {_MAX_BYTES // 10**6} MB for a model"
+            raise FileError(path, cause)
+        content = json.loads(archive.read("model.json"))
+        if content.get("format") != _FORMAT:
+            raise FileError(path, "it is not a napari-ceph model")
+        if (version := content.get("version")) != _VERSION:
+            cause = (
+                f"it has format version {version}, and this release reads {_VERSION}"
+            )
+            raise FileError(path, cause)
+        description = _Description.model_validate(content)
+        mean, graph, densities = (_array(archive, name) for name in _ARRAYS)
+        model = Model(
+            description.card,
+            NetworkEngine(archive.read("network.onnx")),
+            ShapeModel(mean, graph, densities, description.game),
+            description.uncertainty,
+            description.typical,
+        )
+        _check_parts_agree(model)
+        return model
+
+
+def _array(archive: zipfile.ZipFile, name: str) -> NDArray:
+    with archive.open(f"{name}.npy") as member:
+        return np.load(member, allow_pickle=False)
+
+
+def _check_parts_agree(model: Model) -> None:
+    shape = model.shape
+    counts = {
+        len(model.names),
+        len(set(model.names)),
+        model.engine.landmarks,
+        len(model.uncertainty.intercepts),
+        len(shape.mean),
+        *shape.graph.shape,
+    }
+    if len(counts) > 1 or len(shape.densities) != len(shape.edges[0]):
+        raise ValueError("its parts disagree on the number of landmarks")

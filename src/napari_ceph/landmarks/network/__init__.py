@@ -1,0 +1,1 @@
+"""The `network` engine: a heatmap network, run by ONNX Runtime."""

@@ -1,0 +1,91 @@
+"""A radius that holds the true point nine times in ten, and the flag on large ones."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, PositiveFloat
+
+from napari_ceph.landmarks.appearance import Appearance
+from napari_ceph.landmarks.geometry import Floats, Points, Pose
+from napari_ceph.landmarks.shape import ShapeModel
+
+COVERAGE = 0.9
+_FLAGGED_SHARE = 0.12
+# In extents of the shape; about 4 mm on a head. A weak model flags more for it.
+_ALWAYS_FLAGGED = 0.035
+_SMALLEST_ERROR = 1e-3
+_RIDGE_POINTS = 30
+
+
+def symptoms(
+    appearance: Appearance, shape: ShapeModel, points: Points, pose: Pose
+) -> Floats:
+    """Signs of a miss, as (landmark, sign). The first is the log of the map's spread."""
+    maps = appearance.maps
+    cells = maps.grid.undo(points).astype(np.complex64)[:, None, None]
+    rows, columns = (np.arange(n, dtype=np.float32) for n in maps.likelihood.shape[1:])
+    distances = np.sqrt((columns - cells.real) ** 2 + (rows[:, None] - cells.imag) ** 2)
+    # The cap keeps a faint, far tail from outweighing the peak's own width.
+    spread = np.einsum("prc,prc->p", maps.likelihood, np.minimum(distances, 12))
+    spread = np.log(spread * maps.grid.size / pose.size + _SMALLEST_ERROR)
+    normal = pose.undo(points)
+    support = [
+        shape.support(p, normal[p : p + 1], normal)[0] for p in range(len(normal))
+    ]
+    return np.column_stack(
+        [
+            spread,
+            np.full(len(spread), spread.mean()),
+            np.log(maps.likelihood.max(axis=(1, 2))),
+            np.log(np.abs(points - appearance.overview) / pose.size + 0.03),
+            support / shape.links.sum(axis=1),
+        ]
+    )
+
+
+class Uncertainty(BaseModel):
+    """The log of the radius, in extents of the shape, is linear in the symptoms."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    weights: tuple[float, float, float, float, float]
+    intercepts: list[float]
+    flag_radius: PositiveFloat
+
+    def radii(self, signs: Floats) -> Floats:
+        return np.exp(np.minimum(signs @ self.weights + self.intercepts, 0))
+
+    @classmethod
+    def fit(
+        cls, signs: Floats, errors: Floats, undisturbed: NDArray[np.bool_]
+    ) -> "Uncertainty":
+        """Fit on held-out (image, landmark) `errors`, NaN where there is no label.
+
+        All the images shape the regression. The `undisturbed` ones set its level.
+        """
+        from sklearn.linear_model import GammaRegressor  # Slow to import.
+
+        known = np.isfinite(errors)
+        landmark = np.eye(errors.shape[1])[np.nonzero(known)[1]]
+        deviations = signs[known].std(axis=0) + 1e-3
+        features = np.hstack([signs[known] / deviations, landmark])
+        # With few images, the penalty leaves the radius proportional to the spread.
+        ratios = (errors[known] + _SMALLEST_ERROR) / np.exp(signs[known][:, 0])
+        regression = GammaRegressor(alpha=_RIDGE_POINTS / known.sum(), max_iter=1000)
+        coefficients = regression.fit(features, ratios).coef_
+        weights = coefficients[: len(deviations)] / deviations
+        weights[0] += 1
+        intercepts = coefficients[len(deviations) :]
+
+        usual = known & undisturbed[:, None]
+        unscaled = np.exp(signs @ weights + intercepts)[usual]
+        scores = np.sort((errors[usual] + 1e-9) / unscaled)
+        # The rank that split conformal prediction prescribes.
+        level = scores[min(math.ceil(COVERAGE * (len(scores) + 1)), len(scores)) - 1]
+        flag_radius = np.quantile(unscaled * level, 1 - _FLAGGED_SHARE)
+        return cls(
+            weights=tuple(weights),
+            intercepts=list(intercepts + np.log(level)),
+            flag_radius=min(flag_radius, _ALWAYS_FLAGGED),
+        )

@@ -1,0 +1,68 @@
+"""A picture of a tracing over its image."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from napari_ceph import style
+from napari_ceph.cephalogram import Cephalogram
+from napari_ceph.files import write_atomically
+from napari_ceph.tracing import Tracing
+
+_UNIT_PIXELS = 7.5  # Resizing to this keeps the names legible on any image.
+_LONGEST_SIDE = 2400
+
+
+def write_overlay(image: Cephalogram, tracing: Tracing, path: Path) -> None:
+    with write_atomically(path) as stream:
+        draw_overlay(image, tracing).save(stream, "JPEG", quality=90, subsampling=0)
+
+
+def draw_overlay(image: Cephalogram, tracing: Tracing) -> Image.Image:
+    layout = style.Layout.of(list(tracing.landmarks.values()), image.pixel_aspect)
+    sides = np.array(image.pixels.shape[::-1])
+    true_sides = sides * [1, image.pixel_aspect]
+    zoom = min(_UNIT_PIXELS / layout.unit, _LONGEST_SIDE / true_sides.max())
+    size = np.maximum(np.round(true_sides * zoom), 1).astype(int)
+    smoothing = cv2.INTER_AREA if zoom < 0.5 else cv2.INTER_LINEAR
+    grey = cv2.resize(image.pixels, tuple(size), interpolation=smoothing)
+    grey = cv2.normalize(grey, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+    picture = Image.fromarray(grey).convert("RGB")
+
+    pen = _Pen(picture, unit=max(layout.unit * zoom, 4))
+    places = (layout.xy + 0.5) * size / sides - 0.5
+    for place, look in zip(places, layout.looks, strict=True):
+        pen.point(*place, look)
+    centres = places + layout.label_offsets * size / sides
+    for (x, y), look, label in zip(centres, layout.looks, layout.labels, strict=True):
+        pen.text(x, y, label, look, "mm")
+    shown = [look for look in style.LOOKS if look in layout.looks]
+    for row, look in enumerate(reversed(shown)):
+        y = picture.height - pen.unit * (4 + 4 * row)
+        pen.point(4 * pen.unit, y, look)
+        pen.text(7 * pen.unit, y, look.meaning, look, "lm")
+    return picture
+
+
+class _Pen:
+    def __init__(self, picture: Image.Image, unit: float) -> None:
+        self.unit = unit
+        self._draw = ImageDraw.Draw(picture)
+        self._font = ImageFont.load_default(style.TEXT_HEIGHT * unit)
+
+    def point(self, x: float, y: float, look: style.Look) -> None:
+        corners, turn = {"disc": (24, 0), "diamond": (4, 45), "square": (4, 0)}[
+            look.symbol
+        ]
+        radius = style.POINT_SIZE * look.size * self.unit / 2
+        circle = (float(x), float(y), float(radius))
+        self._draw.regular_polygon(circle, corners, turn, look.colour, "black")
+
+    def text(
+        self, x: float, y: float, text: str, look: style.Look, anchor: str
+    ) -> None:
+        self._draw.text(
+            (x, y), text, look.colour, self._font, anchor, stroke_width=2, stroke_fill=0
+        )

@@ -1,0 +1,49 @@
+"""Image in, tracing out: the one path behind the widgets, the commands and the API."""
+
+from pathlib import Path
+
+from napari_ceph.cephalogram import Cephalogram
+from napari_ceph.io.images import read_image
+from napari_ceph.io.tracing_file import read_stored, tracing_path
+from napari_ceph.landmarks.appearance import Appearance
+from napari_ceph.landmarks.model import Model
+from napari_ceph.landmarks.model_file import load_model
+from napari_ceph.tracing import Scale, Tracing
+
+
+def trace(
+    image: Cephalogram | Path | str,
+    model: Model | None = None,
+    *,
+    tracing_file: Path | str | None = None,
+    mm_per_pixel: float | None = None,
+    force: bool = False,
+) -> Tracing:
+    """Detect the landmarks, and merge them with the image's stored tracing.
+
+    That is read from `tracing_file`, or from beside the image; nothing is written.
+    `mm_per_pixel` overrides any other scale. With `force`, an image that the model
+    does not recognise is traced all the same.
+    """
+    if not isinstance(image, Cephalogram):
+        image = read_image(image)
+    model = model or load_model()
+    path = tracing_file or (image.path and tracing_path(image.path))
+    stored = read_stored(Path(path), image.info) if path else None
+    tracing = retrace(image, model, model.look(image, force=force), stored)
+    if mm_per_pixel is not None:
+        return tracing.replace(scale=Scale(mm_per_pixel=mm_per_pixel, source="manual"))
+    return tracing
+
+
+def retrace(
+    image: Cephalogram, model: Model, appearance: Appearance, stored: Tracing | None
+) -> Tracing:
+    """Solve around the points that a person checked, and change none of those."""
+    checked = stored.checked_points if stored else {}
+    pinned = {name: xy for name, xy in checked.items() if name in model.names}
+    solved = model.solve(appearance, pinned)
+    # Pins come back as plain placed points, so the stored records take their place.
+    landmarks = solved.landmarks | (stored.checked if stored else {})
+    scale = (stored and stored.scale) or image.scale
+    return solved.replace(landmarks=landmarks, scale=scale).over(stored)

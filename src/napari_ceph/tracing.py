@@ -1,0 +1,146 @@
+"""The record of one image: its landmarks, its scale, and where each came from."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    field_serializer,
+    field_validator,
+    model_validator,
+)
+
+
+class Record(BaseModel):
+    # Fields that another program added survive a round trip through ours.
+    model_config = ConfigDict(frozen=True, extra="allow", allow_inf_nan=False)
+
+
+class ImageInfo(Record):
+    """The image that a tracing belongs to. The aspect is a pixel's height / width."""
+
+    name: str
+    width: PositiveInt
+    height: PositiveInt
+    pixel_aspect: PositiveFloat = 1.0
+    fingerprint: Annotated[str, Field(pattern="^[0-9a-f]{64}$")] | None = None
+
+
+class Scale(Record):
+    """Millimetres in the patient for the width of one pixel."""
+
+    mm_per_pixel: PositiveFloat
+    source: Literal["ruler", "manual", "dicom"]
+
+
+class Landmark(Record):
+    """A named point, in pixels of the displayed image; None where not visible."""
+
+    name: Annotated[str, Field(min_length=1)]
+    x: float | None
+    y: float | None
+    source: Literal["detected", "accepted", "placed"]
+    radius_px: PositiveFloat | None = None
+    flagged: bool = False
+
+    @model_validator(mode="after")
+    def _both_or_neither(self) -> Self:
+        if (self.x is None) != (self.y is None):
+            raise ValueError(f"{self.name} has only one of x and y")
+        return self
+
+    @classmethod
+    def placed(cls, name: str, xy: Iterable[float] | None) -> "Landmark":
+        """A point that a person put at `xy`, or deleted."""
+        x, y = (None, None) if xy is None else map(float, xy)
+        return cls(name=name, x=x, y=y, source="placed")
+
+    @property
+    def xy(self) -> tuple[float, float] | None:
+        return None if self.x is None or self.y is None else (self.x, self.y)
+
+    @property
+    def checked(self) -> bool:
+        """Whether a person answers for this point."""
+        return self.source != "detected"
+
+
+class Tracing(Record):
+    """An image's landmarks by name, its scale, and the model that detected them."""
+
+    image: ImageInfo
+    scale: Scale | None = None
+    model: str | None = None
+    landmarks: dict[str, Landmark] = {}
+
+    @field_validator("landmarks", mode="before")
+    @classmethod
+    def _index_by_name(cls, landmarks: Any) -> Any:
+        if not isinstance(landmarks, list):
+            return landmarks
+        by_name = {}
+        for entry in landmarks:
+            name = Landmark.model_validate(entry).name
+            if name in by_name:
+                raise ValueError(f"{name} is listed twice")
+            by_name[name] = entry
+        return by_name
+
+    @field_serializer("landmarks", mode="wrap")
+    def _as_list(self, landmarks: dict[str, Landmark], serialise: Any) -> list[Any]:
+        return list(serialise(landmarks).values())
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with the given fields changed."""
+        return self.model_copy(update=changes)
+
+    @property
+    def checked(self) -> dict[str, Landmark]:
+        """The landmarks that a person placed, accepted or deleted."""
+        return {name: each for name, each in self.landmarks.items() if each.checked}
+
+    @property
+    def checked_points(self) -> dict[str, tuple[float, float]]:
+        """Where the checked landmarks are: what counts as truth, and gets pinned."""
+        return {name: each.xy for name, each in self.checked.items() if each.xy}
+
+    @property
+    def has_manual_scale(self) -> bool:
+        return self.scale is not None and self.scale.source == "manual"
+
+    def millimetres(self, x: float, y: float) -> tuple[float, float] | None:
+        """A position or offset in millimetres, or None without a scale."""
+        if self.scale is None:
+            return None
+        width = self.scale.mm_per_pixel
+        return x * width, y * width * self.image.pixel_aspect
+
+    def over(self, stored: "Tracing | None", since: "Tracing | None" = None) -> Self:
+        """This tracing laid over `stored`, losing nothing that a person put there.
+
+        Where both hold a person's version of a point, ours wins, unless it is
+        unchanged `since` the two last agreed.
+        """
+        if stored is None:
+            return self
+        ours = self.checked
+        if since is not None:
+            ours = {
+                n: each for n, each in ours.items() if since.landmarks.get(n) != each
+            }
+        our_scale_is_new = self.has_manual_scale and not (
+            since is not None and since.scale == self.scale
+        )
+        keep_scale = self.scale is None or (
+            stored.has_manual_scale and not our_scale_is_new
+        )
+        return self.replace(
+            **(stored.model_extra or {}) | (self.model_extra or {}),
+            image=self.image.model_copy(update=stored.image.model_extra),
+            scale=stored.scale if keep_scale else self.scale,
+            landmarks=self.landmarks | stored.checked | ours,
+        )
