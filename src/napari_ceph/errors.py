@@ -28,11 +28,12 @@ class NotRecognisedError(FileError):
 @contextmanager
 def blaming(path: Path, problem: str, *kinds: type[Exception]) -> Iterator[None]:
     """Report the system's errors, and a parser's `kinds`, as a fault of `path`."""
+    caught = (OSError, *kinds)
     try:
         yield
     except CephError:
         raise
-    except (OSError, *kinds) as error:
+    except caught as error:
         if isinstance(error, OSError) and error.strerror:
             raise FileError(path, error.strerror.lower()) from error
         raise FileError(path, f"{problem} ({_detail(error)})") from error

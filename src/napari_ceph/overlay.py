@@ -21,7 +21,9 @@ def write_overlay(image: Cephalogram, tracing: Tracing, path: Path) -> None:
 
 
 def draw_overlay(image: Cephalogram, tracing: Tracing) -> Image.Image:
-    layout = style.Layout.of(list(tracing.landmarks.values()), image.pixel_aspect)
+    layout = style.Layout.of(
+        tracing.landmarks.values(), image.pixel_aspect, style.ALL_AROUND
+    )
     sides = np.array(image.pixels.shape[::-1])
     true_sides = sides * [1, image.pixel_aspect]
     zoom = min(_UNIT_PIXELS / layout.unit, _LONGEST_SIDE / true_sides.max())
@@ -33,11 +35,12 @@ def draw_overlay(image: Cephalogram, tracing: Tracing) -> Image.Image:
 
     pen = _Pen(picture, unit=max(layout.unit * zoom, 4))
     places = (layout.xy + 0.5) * size / sides - 0.5
-    for place, look in zip(places, layout.looks, strict=True):
-        pen.point(*place, look)
-    centres = places + layout.label_offsets * size / sides
-    for (x, y), look, label in zip(centres, layout.looks, layout.labels, strict=True):
-        pen.text(x, y, label, look, "mm")
+    marks = zip(places, layout.looks, layout.labels, layout.label_sides, strict=True)
+    for (x, y), look, label, side in marks:
+        offset = style.label_offset(label, side) * pen.unit
+        pen.text(x + offset.real, y + offset.imag, label, look, "mm")
+    for (x, y), look in zip(places, layout.looks, strict=True):
+        pen.point(x, y, look)
     shown = [look for look in style.LOOKS if look in layout.looks]
     for row, look in enumerate(reversed(shown)):
         y = picture.height - pen.unit * (4 + 4 * row)

@@ -1,5 +1,6 @@
 """How landmarks look, in napari and in overlay pictures alike."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,14 +15,15 @@ class Look:
 
     meaning: str
     colour: str
+    on_white: str
     symbol: str = "disc"
     size: float = 1.0
 
 
-CONFIDENT = Look("confident", "#3FC5FF")
-FAIR = Look("fair", "#F0E442")
-DOUBTFUL = Look("doubtful", "#FF5A1F", "diamond", 1.9)
-CHECKED = Look("checked by a person", "#2EE6A0", "square")
+CONFIDENT = Look("confident", "#3FC5FF", "#003C9E")
+FAIR = Look("fair", "#F0E442", "#4A3B00")
+DOUBTFUL = Look("doubtful", "#FF7A33", "#C21500", "diamond", 1.9)
+CHECKED = Look("checked by a person", "#2EE6A0", "#004D2E", "square")
 LOOKS = (CONFIDENT, FAIR, DOUBTFUL, CHECKED)
 
 # In units; see `Layout.unit`.
@@ -29,15 +31,17 @@ POINT_SIZE = 1.5
 TEXT_HEIGHT = 2.6
 _FAIR_RADIUS = 1.5
 _LETTER_WIDTH = 0.68 * TEXT_HEIGHT
-_DIRECTIONS = np.exp(-2j * np.pi * np.arange(16) / 16)
+
+# Where a label can stand: -1, 0 or 1 to the right, plus i times the lines down.
+BESIDE_OR_BELOW = np.array([1, -1, 1j, 1 + 1j, -1 + 1j])
+ALL_AROUND = np.array([*BESIDE_OR_BELOW, -1j, 1 - 1j, -1 - 1j])
 
 
 @dataclass(frozen=True)
 class Layout:
-    """A tracing's visible landmarks, ready to draw.
+    """Visible landmarks, ready to draw.
 
     `unit` is a hundredth of their extent in pixels: about a millimetre on a head.
-    `label_offsets` lead from each point to the centre of its label, as (x, y).
     """
 
     landmarks: list[Landmark]
@@ -45,10 +49,13 @@ class Layout:
     unit: float
     looks: list[Look]
     labels: list[str]
-    label_offsets: NDArray[np.float64]
+    label_sides: NDArray[np.complex128]
 
     @classmethod
-    def of(cls, landmarks: list[Landmark], pixel_aspect: float = 1.0) -> "Layout":
+    def of(
+        cls, landmarks: Iterable[Landmark], pixel_aspect: float, sides: NDArray
+    ) -> "Layout":
+        """Give each label the one of `sides` where it covers least."""
         visible = [landmark for landmark in landmarks if landmark.xy]
         xy = np.array([landmark.xy for landmark in visible], float).reshape(-1, 2)
         places = xy @ np.array([1, 1j * pixel_aspect])
@@ -59,9 +66,15 @@ class Layout:
             each.name + ("?" if look is DOUBTFUL else "")
             for each, look in zip(visible, looks, strict=True)
         ]
-        offsets = _label_offsets(places / unit, labels) * unit
-        offsets_xy = np.column_stack([offsets.real, offsets.imag / pixel_aspect])
-        return cls(visible, xy, unit, looks, labels, offsets_xy)
+        return cls(
+            visible, xy, unit, looks, labels, _sides(places / unit, labels, sides)
+        )
+
+
+def label_offset(label: str, sides: NDArray) -> NDArray:
+    """From a point to the centre of its label, in units."""
+    gap = np.where(sides.imag == 0, POINT_SIZE, 0)
+    return sides.real * (_half_box(label).real + gap) + 1j * sides.imag * TEXT_HEIGHT
 
 
 def summary(tracing: Tracing) -> str:
@@ -87,26 +100,23 @@ def _look(landmark: Landmark, unit: float) -> Look:
     return FAIR if (landmark.radius_px or 0) > _FAIR_RADIUS * unit else CONFIDENT
 
 
-def _label_offsets(places: NDArray, labels: list[str]) -> NDArray:
-    """Move each label in turn to the side of its point where it covers least."""
-    halves = np.array([_LETTER_WIDTH * len(s) + 1j * TEXT_HEIGHT for s in labels]) / 2
-    centres = places.copy()
-    dot = POINT_SIZE * (0.7 + 0.7j)
-    for _ in range(3):
-        for index, (place, half) in enumerate(zip(places, halves, strict=True)):
-            reach = half + dot
-            # Scaled so that the label's box just clears the point, in any direction.
-            clear = np.maximum(
-                abs(_DIRECTIONS.real) / reach.real, abs(_DIRECTIONS.imag) / reach.imag
-            )
-            options = place + _DIRECTIONS / clear
-            others = np.arange(len(places)) != index
-            cost = _overlap(options, centres[others], half + halves[others] + 0.3)
-            cost += 3 * _overlap(options, places[others], half + dot)
-            # A label beside someone else's point would be read as theirs.
-            cost += 0.01 * _overlap(options, places[others], half + 4 * dot)
-            centres[index] = options[cost.argmin()]
-    return centres - places
+def _half_box(label: str) -> complex:
+    return complex(_LETTER_WIDTH * len(label), TEXT_HEIGHT) / 2
+
+
+def _sides(places: NDArray, labels: list[str], sides: NDArray) -> NDArray:
+    halves = np.array([_half_box(label) for label in labels])
+    chosen, centres = np.zeros_like(places), places.copy()
+    dot = POINT_SIZE * (0.5 + 0.5j)
+    for index in list(range(len(places))) * 3:
+        options = places[index] + label_offset(labels[index], sides)
+        half, others = halves[index], np.arange(len(places)) != index
+        cost = _overlap(options, centres[others], half + halves[others] + 0.5)
+        cost += 3 * _overlap(options, places[others], half + dot)
+        # A label beside someone else's point would be read as theirs.
+        cost += 0.01 * _overlap(options, places[others], half + 5 * dot)
+        chosen[index], centres[index] = sides[cost.argmin()], options[cost.argmin()]
+    return chosen
 
 
 def _overlap(options: NDArray, obstacles: NDArray, reach: NDArray) -> NDArray:

@@ -82,9 +82,8 @@ def detect(
             f"files are {f'in {out}' if out else 'beside the images'}."
         )
     if csv and totals["unscaled"]:
-        say(
-            f"The table has no millimetres for {counted(totals['unscaled'], 'image')} without a scale."
-        )
+        unscaled = counted(totals["unscaled"], "image")
+        say(f"The table has no millimetres for {unscaled} without a scale.")
     batch.finish()
 
 

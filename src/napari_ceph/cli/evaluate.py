@@ -89,9 +89,7 @@ def print_figures(evaluation: "Evaluation") -> None:
     if overall.missed:
         say(f"{counted(overall.missed, 'labelled point')} wrongly called not visible.")
     if evaluation.unscored:
-        say(
-            f"Not in the model, so not scored: {', '.join(sorted(evaluation.unscored))}."
-        )
+        say(f"Not in the model, so unscored: {', '.join(sorted(evaluation.unscored))}.")
 
 
 def _cells(figures: "Figures") -> list[str]:

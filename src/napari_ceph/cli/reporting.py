@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import wraps
-from typing import ParamSpec, TypeVar
+from typing import TypeVar
 
 import typer
 from rich.console import Console
@@ -10,7 +10,6 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from napari_ceph.errors import CephError
 
-Arguments = ParamSpec("Arguments")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -41,13 +40,13 @@ def progress_bar() -> Progress:
     )
 
 
-def reporting_errors(command: Callable[Arguments, None]) -> Callable[Arguments, None]:
+def reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
     """End the command with one sentence and status 1 on a `CephError`."""
 
     @wraps(command)
-    def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
+    def run(**arguments: object) -> None:
         try:
-            command(*args, **kwargs)
+            command(**arguments)
         except CephError as error:
             say(error, stderr=True)
             raise typer.Exit(1) from error

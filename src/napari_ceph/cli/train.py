@@ -95,7 +95,8 @@ def train(
     card = model.card
     say(
         f"Wrote {out}: {counted(len(card.landmarks), 'landmark')}, learnt from "
-        f"{counted(card.training_images, 'image')}, with {card.held_out_images} more held out."
+        f"{counted(card.training_images, 'image')}, "
+        f"with {card.held_out_images} more held out."
     )
     if card.validation and card.validation.mre_mm is not None:
         say(

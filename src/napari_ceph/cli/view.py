@@ -22,9 +22,7 @@ def view(
     """Open napari with the widgets docked."""
     screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform == "linux" and not any(map(os.environ.get, screens)):
-        raise CephError(
-            "There is no display; `detect --overlay` draws a picture instead."
-        )
+        raise CephError("There is no display; try `detect --overlay`.")
     from napari_ceph.plugin.launch import launch
 
     launch(path)

@@ -29,7 +29,7 @@ def read_isbi(path: Path) -> list[Landmark]:
 
 
 def _cells(line: str) -> list[str]:
-    line = re.sub("[\"']", "", line).strip()
+    line = re.sub("[\"']", " ", line).strip(" \t,;|")
     # Beside any other separator, a comma between digits is a decimal comma.
     cells = re.split(r"\s*[;|]\s*|\s+,\s*|,\s+|\s+", line)
     if len(cells) == 1:

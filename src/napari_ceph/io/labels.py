@@ -59,7 +59,8 @@ class LabelledFile:
     def load(self) -> Example:
         """Read the image and its labels. Detections are no labels."""
         image = read_image(self.image.path)
-        readings, scales = [], []
+        readings: list[Reading] = []
+        scales = []
         for files in self.label_files:
             found = {}
             for path in files:
@@ -87,7 +88,7 @@ class LabelledFile:
         if self.mm_per_pixel is not None:
             return Scale(mm_per_pixel=self.mm_per_pixel, source="manual")
         beside = read_stored(tracing_path(self.image.path), image.info)
-        known = filter(None, [*scales, beside and beside.scale, image.scale])
+        known = filter(None, [*scales, beside.scale if beside else None, image.scale])
         return min(known, key=lambda scale: scale.source != "manual", default=None)
 
 
@@ -103,13 +104,15 @@ def find_labelled(
     """
     images = find_images(Path(folder))
     stems = Counter(_stem(image.name) for image in images)
-    readers = [(Path(each), _files_by_stem(Path(each))) for each in labels]
+    readers: list[tuple[Path | None, dict[Path, list[Path]]]] = [
+        (Path(each), _files_by_stem(Path(each))) for each in labels
+    ] or [(None, {})]
     found = []
     for image in images:
         stem = _stem(image.name)
         label_files = [
             [*_existing(tracing_path(image.placed_in(root))), *others.get(stem, [])]
-            for root, others in readers or [(None, {})]  # type: ignore[list-item]
+            for root, others in readers
         ]
         if any(label_files):
             found.append(

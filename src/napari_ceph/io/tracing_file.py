@@ -18,6 +18,10 @@ def tracing_path(image: Path) -> Path:
     return image.with_name(image.name + SUFFIX)
 
 
+def image_path(tracing: Path) -> Path:
+    return tracing.with_name(tracing.name[: -len(SUFFIX)] or tracing.name)
+
+
 def is_tracing_path(path: Path) -> bool:
     return path.name.lower().endswith(SUFFIX)
 

@@ -30,7 +30,7 @@ class Maps:
     @cached_property
     def places(self) -> Points:
         rows, columns = np.indices(self.likelihood.shape[1:])
-        return self.grid.apply(columns + 1j * rows)
+        return self.grid.apply(np.asarray(columns + 1j * rows))
 
     @cached_property
     def payoffs(self) -> NDArray[np.float32]:

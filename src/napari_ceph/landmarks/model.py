@@ -71,7 +71,7 @@ class Model:
     def detect(
         self, image: Cephalogram, pinned: Pins | None = None, *, force: bool = False
     ) -> Tracing:
-        """The image's landmarks. `pinned` ones stay at their (x, y), and guide the rest.
+        """Find the landmarks. `pinned` ones stay at their (x, y) and guide the rest.
 
         An image unlike the model's own is refused, unless `force` is set.
         """

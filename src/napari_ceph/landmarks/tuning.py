@@ -83,7 +83,7 @@ def _disturbed(pixels: NDArray, pose: Pose, rng: Generator) -> NDArray:
     grey = cv2.GaussianBlur(grey, (0, 0), pose.size * rng.uniform(0.001, 0.005))
     grey = np.clip(grey * rng.uniform(1, 1.5) - rng.uniform(0, 0.2), 0, 1)
     grey += rng.uniform(0, 0.05) * rng.standard_normal(grey.shape, np.float32)
-    for tag in pose.apply(rng.uniform(-0.5, 0.5, (2, 2)) @ [1, 1j]):
+    for tag in pose.apply(rng.uniform(-0.5, 0.5, 4).view(np.complex128)):
         radius = round(pose.size * rng.uniform(0.02, 0.07))
         cv2.circle(grey, (round(tag.real), round(tag.imag)), radius, rng.random(), -1)
     return grey

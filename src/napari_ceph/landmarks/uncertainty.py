@@ -21,7 +21,7 @@ _RIDGE_POINTS = 30
 def symptoms(
     appearance: Appearance, shape: ShapeModel, points: Points, pose: Pose
 ) -> Floats:
-    """Signs of a miss, as (landmark, sign). The first is the log of the map's spread."""
+    """Signs of a miss, as (landmark, sign). The first is the map's log spread."""
     maps = appearance.maps
     cells = maps.grid.undo(points).astype(np.complex64)[:, None, None]
     rows, columns = (np.arange(n, dtype=np.float32) for n in maps.likelihood.shape[1:])

@@ -42,7 +42,8 @@ class Unit(nn.Module):
         conv, norm = self.conv, self.norm
         if self.training and not norm.training:
             # Frozen statistics fold into the kernel, which saves a pass over x.
-            assert norm.running_var is not None and norm.running_mean is not None
+            assert norm.running_mean is not None
+            assert norm.running_var is not None
             gain = norm.weight * torch.rsqrt(norm.running_var + norm.eps)
             x = conv._conv_forward(
                 x,

@@ -78,7 +78,7 @@ def _bend(
     side = len(grey)
     frequencies = rng.normal(0, 4 / side, (4, 2))
     phases = rng.uniform(0, 2 * np.pi, 4)
-    amplitudes = rng.normal(0, 0.007 * side, (4, 2)) @ [1, 1j]
+    amplitudes = rng.normal(0, 0.007 * side, 8).view(np.complex128)
 
     def shift(at: Points) -> Points:
         xy = np.stack([at.real, at.imag], axis=-1)

@@ -102,7 +102,7 @@ def _batch(
         orientations[: _OVERVIEW_BATCH // 2] = 0
         samples = [
             augmentation.overview(
-                *subjects[rng.integers(len(subjects))], ORIENTATIONS[index], rng
+                *subjects[int(rng.integers(len(subjects)))], ORIENTATIONS[index], rng
             )
             for index in orientations
         ]
@@ -114,7 +114,7 @@ def _batch(
         for count in range(first, first + _CLOSE_UP_BATCH):
             epoch, place = divmod(count, len(subjects))
             order = np.random.default_rng([seed, epoch, 1]).permutation(len(subjects))
-            samples.append(augmentation.close_up(*subjects[order[place]], rng))
+            samples.append(augmentation.close_up(*subjects[int(order[place])], rng))
     images, points = (np.stack(part) for part in zip(*samples, strict=True))
     cells = (points + 0.5 + 0.5j) / inputs.STRIDE - 0.5 - 0.5j
     cells[orientations != 0] = np.nan

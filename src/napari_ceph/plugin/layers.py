@@ -1,0 +1,191 @@
+"""Images, tracings and maps as napari layers.
+
+This is the one module that knows napari's (row, column) order.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from napari.components import ViewerModel
+from napari.layers import Image, Points
+from numpy.typing import NDArray
+
+from napari_ceph.cephalogram import Cephalogram, mismatch
+from napari_ceph.errors import CephError, FileError
+from napari_ceph.io.images import read_image
+from napari_ceph.plugin.point_style import FIXED_STYLE, point_options
+from napari_ceph.tracing import Landmark, Tracing
+
+if TYPE_CHECKING:
+    from napari_ceph.landmarks.appearance import Appearance
+
+LayerData = tuple[NDArray, dict[str, Any], str]
+
+# Keys of the layers' metadata.
+IMAGE = "cephalogram"
+RECORD = "ceph_record"
+IS_MAP = "ceph_likelihood_map"
+_SOURCE_DATA = "ceph_source_data"
+
+_PLACEMENT = ("scale", "translate", "rotate", "shear", "affine", "units")
+_SWAP_AXES = np.eye(3)[[1, 0, 2]]
+_ZOOM_MARGIN = 1.3
+
+
+@dataclass
+class Record:
+    """What a Points layer shows, and what its tracing file held when last seen.
+
+    `unsaved` is set while the last attempt to write that file has failed.
+    """
+
+    tracing: Tracing
+    image: Cephalogram | None = None
+    file: Path | None = None
+    saved: Tracing | None = None
+    unsaved: bool = False
+
+
+def image_layer(image: Cephalogram, name: str) -> LayerData:
+    options = {
+        "name": name,
+        "rgb": False,
+        "scale": (image.pixel_aspect, 1),
+        "interpolation2d": "linear",
+        "metadata": {IMAGE: image, _SOURCE_DATA: image.pixels},
+    }
+    return image.pixels, options, "image"
+
+
+def cephalogram_of(layer: Image) -> Cephalogram:
+    """The image that a layer shows now, whichever reader made the layer."""
+    data = layer.data[0] if layer.multiscale else layer.data
+    if layer.metadata.get(_SOURCE_DATA) is not data:
+        if layer.ndim != 2:
+            raise FileError(layer.name, "it is a stack rather than a single 2-D image")
+        height, width = np.abs(layer.scale)
+        image = Cephalogram(data, pixel_aspect=float(height / width))
+        # It is the file's image only if it shows what our own loader would.
+        with suppress(CephError):
+            on_disk = layer.source.path and read_image(layer.source.path)
+            if on_disk and not mismatch(on_disk.info, image.info):
+                image = on_disk
+        layer.metadata.update({IMAGE: image, _SOURCE_DATA: data})
+    return layer.metadata[IMAGE]
+
+
+def labels_layer(landmarks: Iterable[Landmark], name: str) -> LayerData:
+    """Points from another tool's file, which belong to no image yet."""
+    data, options = point_options(landmarks, 1, None)
+    return data[:, ::-1].copy(), options | FIXED_STYLE | {"name": name}, "points"
+
+
+def tracing_layer(record: Record, image_name: str) -> LayerData:
+    data, options = _points(record)
+    options |= FIXED_STYLE | {
+        "name": f"{image_name} landmarks",
+        "scale": (record.tracing.image.pixel_aspect, 1),
+        "metadata": {RECORD: record},
+    }
+    return data, options, "points"
+
+
+def show(layer: Points, tracing: Tracing) -> None:
+    """Make the layer show `tracing`, with the same landmarks selected."""
+    selected = selected_names(layer)
+    record = layer.metadata[RECORD]
+    record.tracing = tracing
+    layer.selected_data = set()
+    layer.data, options = _points(record)
+    for option, value in options.items():
+        setattr(layer, option, value)
+    select(layer, selected)
+
+
+def zoom_to(viewer: ViewerModel, layer: Points) -> None:
+    """Fill the canvas with the landmarks, which spreads their names apart."""
+    if len(layer.data) > 1 and viewer.dims.ndim == viewer.dims.ndisplay == 2:
+        low, high = layer.extent.world
+        viewer.scene.camera.center = (low + high) / 2
+        fit = np.array(viewer.canvas.size) / np.maximum(high - low, 1e-6)
+        viewer.scene.camera.zoom = fit.min() / _ZOOM_MARGIN
+
+
+def selected_names(layer: Points) -> list[str]:
+    names = list(layer.features.get("name", []))
+    return [names[index] for index in layer.selected_data if index < len(names)]
+
+
+def select(layer: Points, names: Sequence[str]) -> None:
+    shown = enumerate(layer.features["name"])
+    layer.selected_data = {index for index, name in shown if name in names}
+
+
+def edited(tracing: Tracing, data: NDArray, features: Mapping[str, Any]) -> Tracing:
+    """`tracing` with what a person has moved, added or deleted in its layer."""
+    if data.shape[1] != 2 or not np.isfinite(data).all():
+        raise CephError("A tracing holds only points with two finite coordinates.")
+    names = _distinct(features.get("name", [""] * len(data)), tracing)
+    landmarks = {
+        name: Landmark.placed(name, None) if landmark.xy else landmark
+        for name, landmark in tracing.landmarks.items()
+    }
+    for name, (y, x) in zip(names, data, strict=True):
+        before = tracing.landmarks.get(name)
+        unmoved = before and before.xy and np.allclose(before.xy, (x, y), 0, 1e-3)
+        landmarks[name] = (
+            before if before and unmoved else Landmark.placed(name, (x, y))
+        )
+    return tracing.replace(landmarks=landmarks)
+
+
+def place_on(layer: Points, image: Image) -> None:
+    """Keep points on their pixels, however the image layer is scaled or moved."""
+    for attribute in _PLACEMENT:
+        setattr(layer, attribute, getattr(image, attribute))
+
+
+def map_layer(appearance: "Appearance", index: int, image: Image) -> LayerData:
+    """One landmark's likelihood map, laid over its image."""
+    corners = np.array([image.data_to_world(at) for at in ((1, 0), (0, 1), (0, 0))])
+    corners[:2] -= corners[2]
+    to_world = np.vstack([corners.T, [0, 0, 1]])
+    to_image = (
+        _SWAP_AXES @ appearance.to_image @ appearance.maps.grid.matrix @ _SWAP_AXES
+    )
+    likelihood = appearance.maps.likelihood[index]
+    options = {
+        "affine": to_world @ to_image,
+        "units": image.units,
+        "colormap": {"name": "likelihood", "colors": [[1, 0, 1, 0], [1, 0, 1, 0.9]]},
+        "blending": "translucent_no_depth",
+        "contrast_limits": (0, 1),
+        "gamma": 0.5,
+        "interpolation2d": "linear",
+        "metadata": {IS_MAP: True},
+    }
+    return likelihood / likelihood.max(), options, "image"
+
+
+def _points(record: Record) -> tuple[NDArray, dict[str, Any]]:
+    tracing = record.tracing
+    xy, options = point_options(
+        tracing.landmarks.values(), tracing.image.pixel_aspect, record.image
+    )
+    return xy[:, ::-1].copy(), options
+
+
+def _distinct(names: Iterable[Any], tracing: Tracing) -> list[str]:
+    """A name for every point. A new one arrives with none, or with a copied one."""
+    given = [name.strip() if isinstance(name, str) else "" for name in names]
+    numbered = (f"P{number}" for number in count(1))
+    free = (n for n in numbered if n not in given and n not in tracing.landmarks)
+    distinct: list[str] = []
+    for name in given:
+        distinct.append(name if name and name not in distinct else next(free))
+    return distinct

@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from helpers import kite, misses
+
+import napari_ceph as ceph
+from napari_ceph.io.labels import Example
+from napari_ceph.landmarks.geometry import Pose
+from napari_ceph.landmarks.network.engine import NetworkEngine
+from napari_ceph.landmarks.network.training import augmentation, weights
+from napari_ceph.landmarks.orientation import Orientation
+from napari_ceph.landmarks.training_set import Subject, TrainingSet
+
+
+def example(seed):
+    pixels, points = kite(seed)
+    return Example(ceph.Cephalogram(pixels), [points])
+
+
+def test_weights_pass_through_training_and_back_unchanged(model, sample):
+    names = ["new", *reversed(model.names)]
+    network = weights.from_onnx(model.engine.onnx, model.names, names)
+    before, after = (
+        engine.close_up(sample.pixels, Pose(730, 560 + 740j)).likelihood
+        for engine in (model.engine, NetworkEngine(weights.to_onnx(network)))
+    )
+    assert np.allclose(after[:0:-1], before, atol=1e-5)
+
+
+def test_augmented_points_stay_on_their_pixels():
+    rows, columns = np.indices((400, 400))
+    spot = 230 + 170j
+    pixels = np.exp(-(np.abs(columns + 1j * rows - spot) ** 2) / 18).astype(np.float32)
+    gaps = []
+    for seed in range(15):
+        rng = np.random.default_rng(seed)
+        image, points = augmentation.close_up(
+            pixels, np.array([spot]), Pose(300, 200 + 200j), rng
+        )
+        rows, columns = np.nonzero(image[0] > 0.6 * image[0].max())
+        gaps.append(abs(np.mean(columns + 1j * rows) - points[0]))
+    assert np.median(gaps) < 0.4
+
+
+def test_mirrored_and_negative_examples_are_put_like_the_rest():
+    subjects = [Subject.of(example(seed)) for seed in range(7)]
+    mixed = [
+        subjects[0].turned(Orientation(flipped_x=True)),
+        subjects[1].turned(Orientation(transposed=True, negative=True)),
+        *subjects[2:],
+    ]
+    clean, tidied = (TrainingSet.of(each, {}, seed=0) for each in (subjects, mixed))
+    for ours, theirs in zip(tidied.fitted, clean.fitted, strict=True):
+        assert np.allclose(ours.points(clean.names), theirs.points(clean.names))
+        assert np.allclose(ours.pixels, theirs.pixels, atol=10)
+
+
+def test_an_interrupted_run_resumes_to_the_same_model(tmp_path):
+    def interrupt(done, steps):
+        if done == steps:
+            raise KeyboardInterrupt
+
+    examples = [example(seed) for seed in range(4)]
+    with pytest.raises(KeyboardInterrupt):
+        ceph.train(examples, steps=2, checkpoints=tmp_path, progress=interrupt)
+    resumed = ceph.train(examples, steps=2, checkpoints=tmp_path, progress=interrupt)
+    assert resumed.engine.onnx == ceph.train(examples, steps=2).engine.onnx
+    assert not list(tmp_path.iterdir())
+
+
+def test_it_learns_other_landmarks_in_images_that_are_not_heads():
+    model = ceph.train(map(example, range(12)), steps=120)
+    for seed in (100, 101, 102):
+        pixels, points = kite(seed)
+        assert misses(model.detect(ceph.Cephalogram(pixels)), points).max() < 4

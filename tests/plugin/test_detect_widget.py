@@ -1,0 +1,175 @@
+import threading
+
+import numpy as np
+import pytest
+from helpers import texture
+from qtpy.QtCore import Qt
+
+import napari_ceph as ceph
+from napari_ceph.io.tracing_file import tracing_path
+from napari_ceph.plugin import launch, reader
+from napari_ceph.plugin.widgets.detect import NO_IMAGE
+from napari_ceph.sample import SAMPLE_FILE
+
+
+def place(points, name):
+    return points.data_to_world(points.data[list(points.features["name"]).index(name)])
+
+
+def status(widget):
+    return widget.status.text().replace("\u200b", "")
+
+
+@pytest.fixture
+def points(viewer, widget, user, head_file):
+    viewer.open(head_file, plugin="napari-ceph")
+    user.detect(widget)
+    return viewer.layers["head.bmp landmarks"]
+
+
+def test_without_an_image_the_button_says_what_is_missing(viewer, widget):
+    viewer.add_points()
+    assert not widget.button.isEnabled()
+    assert widget.button.toolTip() == NO_IMAGE
+
+
+def test_one_press_gives_named_points_and_a_file(
+    points, widget, head_file, sample_points
+):
+    assert list(points.features["name"]) == list(sample_points)
+    assert np.allclose(points.data[:, ::-1], list(sample_points.values()))
+    assert "29 landmarks" in status(widget)
+    assert len(ceph.read_tracing(tracing_path(head_file)).landmarks) == 29
+
+
+def test_moved_and_deleted_points_are_saved_and_outlast_detection(
+    viewer, points, widget, user, head_file, sample_points
+):
+    user.drag(place(points, "S"), by=(40, 0))
+    user.drag(place(points, "Go"))
+    user.press(Qt.Key.Key_Delete)
+    edited = ceph.read_tracing(tracing_path(head_file)).checked
+    assert edited.keys() == {"S", "Go"}
+    assert edited["S"].x > sample_points["S"][0] + 20
+    assert edited["Go"].xy is None
+
+    user.detect(widget)
+    assert len(viewer.layers) == 2
+    assert "Go" not in list(points.features["name"])
+    assert np.allclose(points.world_to_data(place(points, "S"))[::-1], edited["S"].xy)
+    assert ceph.read_tracing(tracing_path(head_file)).checked == edited
+    assert "Deleted: Go" in status(widget)
+
+
+def test_a_point_added_after_a_deletion_takes_its_name(points, user, head_file):
+    gonion = place(points, "Go")
+    user.drag(gonion)
+    user.press(Qt.Key.Key_Delete)
+    points.mode = "add"
+    user.drag(gonion)
+    assert ceph.read_tracing(tracing_path(head_file)).checked_points.keys() == {"Go"}
+
+
+def test_deleting_every_point_brings_none_back(points, widget, user):
+    points.remove(list(range(29)))
+    user.detect(widget)
+    assert len(points.data) == 0
+
+
+def test_the_likelihood_map_lies_under_the_selected_point(viewer, widget, user, sample):
+    image = viewer.add_image(
+        sample.pixels[:, ::-1], scale=(0.5, 0.5), translate=(9, 70)
+    )
+    user.detect(widget)
+    points = viewer.layers[-1]
+    assert np.array_equal(points.scale, image.scale)
+    widget.show_map.click()
+    for name in ("S", "Me"):
+        user.drag(place(points, name))
+        layer = viewer.layers[f"Likelihood of {name}"]
+        peak = layer.data_to_world(
+            np.unravel_index(layer.data.argmax(), layer.data.shape)
+        )
+        assert np.allclose(peak, place(points, name), atol=6)
+    assert viewer.layers.selection.active is points
+    assert widget.image.count() == 1
+    widget.show_map.click()
+    assert len(viewer.layers) == 2
+
+
+def test_the_window_lives_on_and_the_image_may_close_meanwhile(
+    viewer, widget, user, qtbot, sample, monkeypatch
+):
+    release, look = threading.Event(), ceph.Model.look
+    monkeypatch.setattr(
+        ceph.Model, "look", lambda *args, **kw: release.wait(20) and look(*args, **kw)
+    )
+    viewer.add_image(sample.pixels)
+    user.click(widget.button)
+    user.settle()
+    assert widget.progress.isVisible()
+    viewer.layers.clear()
+    release.set()
+    qtbot.waitUntil(widget.progress.isHidden, timeout=30_000)
+    assert len(viewer.layers) == 0
+
+
+def test_an_image_from_napari_s_own_reader_finds_its_tracing(
+    viewer, widget, user, head_file
+):
+    mine = ceph.Landmark.placed("S", (300, 400))
+    tracing = ceph.Tracing(image=ceph.read_image(head_file).info, landmarks=[mine])
+    ceph.write_tracing(tracing, tracing_path(head_file))
+    viewer.open(head_file, plugin="napari")
+    user.detect(widget)
+    points = viewer.layers[-1]
+    assert np.allclose(points.world_to_data(place(points, "S")), (400, 300))
+
+
+def test_work_that_could_not_be_saved_moves_to_another_folder(
+    viewer, widget, user, head_file, tmp_path
+):
+    widget.folder.choose(head_file / "impossible")
+    viewer.open(head_file, plugin="napari-ceph")
+    user.detect(widget)
+    user.drag(place(viewer.layers[-1], "S"), by=(40, 0))
+    assert "Not saved" in status(widget)
+    widget.folder.choose(tmp_path / "mine")
+    user.detect(widget)
+    assert ceph.read_tracing(tmp_path / "mine/head.bmp.ceph.json").checked.keys() == {
+        "S"
+    }
+    assert not tracing_path(head_file).exists()
+
+
+def test_bad_input_gets_a_sentence(viewer, widget, user, head_file):
+    viewer.add_image(np.zeros((5, 50, 50)), name="volume")
+    user.detect(widget)
+    assert "volume: it is a stack" in status(widget)
+
+    viewer.layers.clear()
+    viewer.open(head_file, plugin="napari-ceph")
+    tracing_path(head_file).write_text("{")
+    user.detect(widget)
+    assert "head.bmp.ceph.json: it is not valid JSON" in status(widget)
+    assert tracing_path(head_file).read_text() == "{"
+
+    widget.model.choose(head_file)
+    user.detect(widget)
+    assert "head.bmp: it is not a napari-ceph model" in status(widget)
+
+
+def test_a_rejected_image_is_traced_only_on_request(viewer, widget, user):
+    viewer.add_image(texture(0, (300, 300)))
+    user.detect(widget)
+    assert "does not look like" in status(widget)
+    assert len(viewer.layers) == 1
+    user.detect(widget, widget.insist)
+    assert viewer.layers[-1].features["flagged"].all()
+
+
+def test_view_opens_the_sample_traced_and_writes_nothing(viewer, qtbot):
+    launch.populate(viewer, reader.read_sample(), detect=True)
+    qtbot.waitUntil(lambda: len(viewer.layers) == 2, timeout=30_000)
+    assert len(viewer.layers[-1].data) == 29
+    assert not tracing_path(SAMPLE_FILE).exists()
