@@ -15,6 +15,9 @@ contributions:
     - id: napari-ceph.detect
       title: Detect landmarks
       python_name: napari_ceph.plugin.widgets.detect:DetectWidget
+    - id: napari-ceph.calibrate
+      title: Calibrate ruler
+      python_name: napari_ceph.plugin.widgets.calibrate:CalibrateWidget
   readers:
     - command: napari-ceph.read
       accepts_directories: false
@@ -32,6 +35,10 @@ contributions:
   widgets:
     - command: napari-ceph.detect
       display_name: Detect landmarks
+    - command: napari-ceph.calibrate
+      display_name: Calibrate ruler
   menus:
+    napari/layers/measure:
+      - command: napari-ceph.calibrate
     napari/layers/annotate:
       - command: napari-ceph.detect

@@ -5,18 +5,28 @@ import os
 import shutil
 from pathlib import Path
 
+import numpy as np
+
 import napari_ceph as ceph
+from napari_ceph.evaluation import RulerFigures
 from napari_ceph.io.labels import LabelledFile
 from napari_ceph.io.tracing_file import tracing_path
+from napari_ceph.ruler.methods import Method
+from napari_ceph.ruler.search import read_ruler
+from napari_ceph.ruler.verdict import NoRulerError
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("NAPARI_CEPH_DATA", ROOT.parent / "shared" / "data"))
 READERS = ("senior", "junior")
 
 
+def index(data_set: str) -> list[dict[str, str]]:
+    with (DATA / data_set / "index.csv").open(encoding="utf-8") as table:
+        return list(csv.DictReader(table))
+
+
 def aariz_index(split: str) -> list[dict[str, str]]:
-    with (DATA / "aariz" / "index.csv").open(encoding="utf-8") as table:
-        return [row for row in csv.DictReader(table) if row["split"] == split]
+    return [row for row in index("aariz") if row["split"] == split]
 
 
 def prepare_aariz(split: str) -> Path:
@@ -44,3 +54,24 @@ def isbi(split: str) -> list[LabelledFile]:
     folder = DATA / "isbi" / split
     labels = [folder / reader for reader in READERS]
     return ceph.find_labelled(folder / "images", labels, mm_per_pixel=0.1)
+
+
+def scale_read(pixels, head_px, method=Method.AUTO) -> ceph.Scale | None:
+    try:
+        reading = read_ruler(np.ascontiguousarray(pixels), head_px, method)
+    except NoRulerError:
+        return None
+    return ceph.Scale(mm_per_pixel=reading.mm_per_pixel, source="ruler")
+
+
+def ruler_line(name, pairs) -> str:
+    """The paper's measures for (reading, true scale) pairs."""
+    figures = RulerFigures.of(pairs)
+    text = f"{name:28} read {figures.read:3} of {figures.images:3}"
+    if not figures.read:
+        return text
+    rates = " / ".join(f"{rate:.1f}" for rate in figures.sdr.values())
+    return (
+        f"{text}  mean {figures.mre_mm:.3f} mm ({figures.mpe_px:.2f} px)  "
+        f"worst {figures.worst_mm:.3f} mm  within 0.25 / 0.5 / 1 mm: {rates} %"
+    )

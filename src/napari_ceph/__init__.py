@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from napari_ceph.calibration import calibrate as calibrate
+    from napari_ceph.calibration import explain_scale as explain_scale
     from napari_ceph.cephalogram import Cephalogram as Cephalogram
     from napari_ceph.errors import CephError as CephError
     from napari_ceph.evaluation import evaluate as evaluate
@@ -28,6 +30,8 @@ _HOMES = {
     "Model": "landmarks.model",
     "Scale": "tracing",
     "Tracing": "tracing",
+    "calibrate": "calibration",
+    "explain_scale": "calibration",
     "evaluate": "evaluation",
     "find_labelled": "io.labels",
     "load_model": "landmarks.model_file",

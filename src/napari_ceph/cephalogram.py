@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -46,6 +47,19 @@ class Cephalogram:
             pixel_aspect=self.pixel_aspect,
             fingerprint=fingerprint(self.pixels),
         )
+
+
+def with_square_pixels(image: Cephalogram) -> tuple[NDArray, NDArray]:
+    """The pixels at the same width with their aspect undone, and the map to them."""
+    height, width = image.pixels.shape
+    rows = max(1, round(height * image.pixel_aspect))
+    if rows == height:
+        return image.pixels, np.eye(3)
+    check_size(width, rows, image.label)
+    factor = rows / height
+    smoothing = cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC
+    pixels = cv2.resize(image.pixels, (width, rows), interpolation=smoothing)
+    return pixels, np.array([[1, 0, 0], [0, factor, (factor - 1) / 2], [0, 0, 1]])
 
 
 def check_size(width: int, height: int, label: Path | str) -> None:

@@ -28,7 +28,7 @@ class NotRecognisedError(FileError):
 @contextmanager
 def blaming(path: Path, problem: str, *kinds: type[Exception]) -> Iterator[None]:
     """Report the system's errors, and a parser's `kinds`, as a fault of `path`."""
-    caught = (OSError, *kinds)
+    caught: tuple[type[Exception], ...] = (OSError, *kinds)
     try:
         yield
     except CephError:

@@ -9,9 +9,11 @@ import numpy as np
 from pydantic import BaseModel
 
 from napari_ceph.errors import FileError
-from napari_ceph.tracing import Tracing
+from napari_ceph.tracing import Scale, Tracing
 
 SDR_RADII_MM = (2.0, 2.5, 3.0, 4.0)
+RULER_MM = 45
+RULER_RANGES_MM = (0.25, 0.5, 1.0)
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,42 @@ class Figures(BaseModel):
         )
 
 
+class RulerFigures(BaseModel):
+    """The ruler paper's measures over 45 mm: mean pixel and real error, and rates.
+
+    A ruler that was not `read` counts against the rates, and stays out of the means.
+    """
+
+    images: int
+    read: int
+    mpe_px: float | None
+    mre_mm: float | None
+    worst_mm: float | None
+    sdr: dict[str, float]
+
+    @classmethod
+    def of(cls, pairs: Sequence[tuple[Scale | None, Scale]]) -> "RulerFigures":
+        """Score (reading, true scale) pairs."""
+        sizes = [(a.mm_per_pixel, b.mm_per_pixel) for a, b in pairs if a]
+        found, true = np.array(sizes).reshape(-1, 2).T
+        pixels = np.abs(RULER_MM / found - RULER_MM / true)
+        mm = pixels * true
+        return cls(
+            images=len(pairs),
+            read=len(mm),
+            mpe_px=pixels.mean() if sizes else None,
+            mre_mm=mm.mean() if sizes else None,
+            worst_mm=mm.max() if sizes else None,
+            sdr={f"{r:g}": 100 * np.sum(mm < r) / len(pairs) for r in RULER_RANGES_MM},
+        )
+
+
 @dataclass
 class Evaluation:
     """The errors of any number of images."""
 
     errors: list[PointError] = field(default_factory=list)
+    rulers: list[tuple[Scale | None, Scale]] = field(default_factory=list)
     images: int = 0
     unscored: set[str] = field(default_factory=set)
 
@@ -96,8 +129,12 @@ class Evaluation:
 
     def as_json(self) -> dict[str, Any]:
         landmarks = {name: each.model_dump() for name, each in self.by_landmark.items()}
-        overall = self.overall.model_dump()
-        return {"images": self.images, "overall": overall, "landmarks": landmarks}
+        return {
+            "images": self.images,
+            "overall": self.overall.model_dump() if self.errors else None,
+            "landmarks": landmarks,
+            "ruler": RulerFigures.of(self.rulers).model_dump() if self.rulers else None,
+        }
 
 
 def evaluate(pairs: Iterable[tuple[Tracing, Tracing]]) -> Evaluation:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from napari_ceph import style
@@ -26,26 +27,32 @@ def draw_overlay(image: Cephalogram, tracing: Tracing) -> Image.Image:
     )
     sides = np.array(image.pixels.shape[::-1])
     true_sides = sides * [1, image.pixel_aspect]
-    zoom = min(_UNIT_PIXELS / layout.unit, _LONGEST_SIDE / true_sides.max())
+    unit = layout.unit if len(layout.xy) > 2 else true_sides.max() / 200
+    zoom = min(_UNIT_PIXELS / unit, _LONGEST_SIDE / true_sides.max())
     size = np.maximum(np.round(true_sides * zoom), 1).astype(int)
     smoothing = cv2.INTER_AREA if zoom < 0.5 else cv2.INTER_LINEAR
     grey = cv2.resize(image.pixels, tuple(size), interpolation=smoothing)
     grey = cv2.normalize(grey, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
     picture = Image.fromarray(grey).convert("RGB")
 
-    pen = _Pen(picture, unit=max(layout.unit * zoom, 4))
+    pen = _Pen(picture, unit=max(unit * zoom, 4))
+    if tracing.scale and tracing.scale.ruler:
+        for line in (style.ruler_lines(tracing.scale.ruler) + 0.5) * size / sides - 0.5:
+            pen.line(line)
+    caption = style.describe_scale(tracing.scale)
+    pen.text(2 * pen.unit, 3 * pen.unit, caption, style.RULER_COLOUR, "lm")
     places = (layout.xy + 0.5) * size / sides - 0.5
     marks = zip(places, layout.looks, layout.labels, layout.label_sides, strict=True)
     for (x, y), look, label, side in marks:
         offset = style.label_offset(label, side) * pen.unit
-        pen.text(x + offset.real, y + offset.imag, label, look, "mm")
+        pen.text(x + offset.real, y + offset.imag, label, look.colour, "mm")
     for (x, y), look in zip(places, layout.looks, strict=True):
         pen.point(x, y, look)
     shown = [look for look in style.LOOKS if look in layout.looks]
     for row, look in enumerate(reversed(shown)):
         y = picture.height - pen.unit * (4 + 4 * row)
         pen.point(4 * pen.unit, y, look)
-        pen.text(7 * pen.unit, y, look.meaning, look, "lm")
+        pen.text(7 * pen.unit, y, look.meaning, look.colour, "lm")
     return picture
 
 
@@ -55,6 +62,9 @@ class _Pen:
         self._draw = ImageDraw.Draw(picture)
         self._font = ImageFont.load_default(style.TEXT_HEIGHT * unit)
 
+    def line(self, ends: NDArray) -> None:
+        self._draw.line(ends.round().ravel().tolist(), style.RULER_COLOUR, width=2)
+
     def point(self, x: float, y: float, look: style.Look) -> None:
         corners, turn = {"disc": (24, 0), "diamond": (4, 45), "square": (4, 0)}[
             look.symbol
@@ -63,9 +73,7 @@ class _Pen:
         circle = (float(x), float(y), float(radius))
         self._draw.regular_polygon(circle, corners, turn, look.colour, "black")
 
-    def text(
-        self, x: float, y: float, text: str, look: style.Look, anchor: str
-    ) -> None:
+    def text(self, x: float, y: float, text: str, colour: str, anchor: str) -> None:
         self._draw.text(
-            (x, y), text, look.colour, self._font, anchor, stroke_width=2, stroke_fill=0
+            (x, y), text, colour, self._font, anchor, stroke_width=2, stroke_fill=0
         )

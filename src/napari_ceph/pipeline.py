@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from napari_ceph.calibration import calibrate
 from napari_ceph.cephalogram import Cephalogram
 from napari_ceph.io.images import read_image
 from napari_ceph.io.tracing_file import read_stored, tracing_path
@@ -19,7 +20,7 @@ def trace(
     mm_per_pixel: float | None = None,
     force: bool = False,
 ) -> Tracing:
-    """Detect the landmarks, and merge them with the image's stored tracing.
+    """Detect the landmarks, read the ruler, and merge both with the image's stored tracing.
 
     That is read from `tracing_file`, or from beside the image; nothing is written.
     `mm_per_pixel` overrides any other scale. With `force`, an image that the model
@@ -30,20 +31,24 @@ def trace(
     model = model or load_model()
     path = tracing_file or (image.path and tracing_path(image.path))
     stored = read_stored(Path(path), image.info) if path else None
-    tracing = retrace(image, model, model.look(image, force=force), stored)
+    tracing = retrace(model, model.look(image, force=force), stored)
     if mm_per_pixel is not None:
         return tracing.replace(scale=Scale(mm_per_pixel=mm_per_pixel, source="manual"))
-    return tracing
+    return tracing.replace(scale=settled_scale(image, tracing))
 
 
-def retrace(
-    image: Cephalogram, model: Model, appearance: Appearance, stored: Tracing | None
-) -> Tracing:
+def settled_scale(image: Cephalogram, tracing: Tracing) -> Scale | None:
+    """The tracing's scale if a person or the ruler set it, or else a new reading."""
+    if tracing.has_settled_scale:
+        return tracing.scale
+    return calibrate(image, tracing)
+
+
+def retrace(model: Model, appearance: Appearance, stored: Tracing | None) -> Tracing:
     """Solve around the points that a person checked, and change none of those."""
     checked = stored.checked_points if stored else {}
     pinned = {name: xy for name, xy in checked.items() if name in model.names}
     solved = model.solve(appearance, pinned)
     # Pins come back as plain placed points, so the stored records take their place.
     landmarks = solved.landmarks | (stored.checked if stored else {})
-    scale = (stored and stored.scale) or image.scale
-    return solved.replace(landmarks=landmarks, scale=scale).over(stored)
+    return solved.replace(landmarks=landmarks).over(stored)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from napari_ceph.tracing import Landmark, Tracing
+from napari_ceph.tracing import Landmark, Ruler, Scale, Tracing
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,13 @@ FAIR = Look("fair", "#F0E442", "#4A3B00")
 DOUBTFUL = Look("doubtful", "#FF7A33", "#C21500", "diamond", 1.9)
 CHECKED = Look("checked by a person", "#2EE6A0", "#004D2E", "square")
 LOOKS = (CONFIDENT, FAIR, DOUBTFUL, CHECKED)
+
+RULER_COLOUR = "#FF5FD2"
+_SOURCES = {
+    "ruler": "read from the ruler",
+    "manual": "set by hand",
+    "dicom": "from the DICOM header",
+}
 
 # In units; see `Layout.unit`.
 POINT_SIZE = 1.5
@@ -90,6 +97,25 @@ def summary(tracing: Tracing) -> str:
         if members:
             lines.append(f"{heading}: {', '.join(each.name for each in members)}.")
     return "\n".join(lines)
+
+
+def describe_scale(scale: Scale | None) -> str:
+    if scale is None:
+        return "No scale."
+    text = f"{scale.mm_per_pixel:.4f} mm per pixel, {_SOURCES[scale.source]}"
+    if scale.ruler and scale.ruler.tick_mm and scale.error_percent is not None:
+        marks = f"{len(scale.ruler.marks)} marks {scale.ruler.tick_mm:g} mm apart"
+        text += f" ({marks}, \u00b1{max(scale.error_percent, 0.01):.2f} %)"
+    return f"{text}."
+
+
+def ruler_lines(ruler: Ruler) -> NDArray[np.float64]:
+    """A stroke on each mark, then the line of known length, as (line, end, xy)."""
+    first, last = (complex(*end) for end in ruler.ends)
+    half = 1.2j * (last - first) / ruler.length_mm
+    marks = (complex(*mark) for mark in ruler.marks)
+    lines = np.array([*((at - half, at + half) for at in marks), (first, last)])
+    return np.stack([lines.real, lines.imag], axis=-1)
 
 
 def _look(landmark: Landmark, unit: float) -> Look:

@@ -1,5 +1,6 @@
 """The record of one image: its landmarks, its scale, and where each came from."""
 
+import math
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
@@ -13,6 +14,8 @@ from pydantic import (
     field_validator,
     model_validator,
 )
+
+XY = tuple[float, float]
 
 
 class Record(BaseModel):
@@ -29,12 +32,29 @@ class ImageInfo(Record):
     pixel_aspect: PositiveFloat = 1.0
     fingerprint: Annotated[str, Field(pattern="^[0-9a-f]{64}$")] | None = None
 
+    def distance(self, first: XY, second: XY) -> float:
+        """How far apart two points are, in pixel widths."""
+        (x0, y0), (x1, y1) = first, second
+        return math.hypot(x1 - x0, (y1 - y0) * self.pixel_aspect)
+
+
+class Ruler(Record):
+    """A line of known length on the image, and the marks that were read along it."""
+
+    ends: tuple[XY, XY]
+    length_mm: PositiveFloat
+    marks: list[XY] = Field(default_factory=list)
+    tick_mm: PositiveFloat | None = None
+    tick_by_hand: bool = False
+
 
 class Scale(Record):
     """Millimetres in the patient for the width of one pixel."""
 
     mm_per_pixel: PositiveFloat
     source: Literal["ruler", "manual", "dicom"]
+    error_percent: float | None = None
+    ruler: Ruler | None = None
 
 
 class Landmark(Record):
@@ -60,7 +80,7 @@ class Landmark(Record):
         return cls(name=name, x=x, y=y, source="placed")
 
     @property
-    def xy(self) -> tuple[float, float] | None:
+    def xy(self) -> XY | None:
         return None if self.x is None or self.y is None else (self.x, self.y)
 
     @property
@@ -71,6 +91,8 @@ class Landmark(Record):
 
 class Tracing(Record):
     """An image's landmarks by name, its scale, and the model that detected them."""
+
+    model_config = ConfigDict(frozen=False, validate_assignment=True)
 
     image: ImageInfo
     scale: Scale | None = None
@@ -104,7 +126,7 @@ class Tracing(Record):
         return {name: each for name, each in self.landmarks.items() if each.checked}
 
     @property
-    def checked_points(self) -> dict[str, tuple[float, float]]:
+    def checked_points(self) -> dict[str, XY]:
         """Where the checked landmarks are: what counts as truth, and gets pinned."""
         return {name: each.xy for name, each in self.checked.items() if each.xy}
 
@@ -112,7 +134,12 @@ class Tracing(Record):
     def has_manual_scale(self) -> bool:
         return self.scale is not None and self.scale.source == "manual"
 
-    def millimetres(self, x: float, y: float) -> tuple[float, float] | None:
+    @property
+    def has_settled_scale(self) -> bool:
+        """Whether the ruler or a person gave the scale, so that detection keeps it."""
+        return self.scale is not None and self.scale.source != "dicom"
+
+    def millimetres(self, x: float, y: float) -> XY | None:
         """A position or offset in millimetres, or None without a scale."""
         if self.scale is None:
             return None
@@ -132,15 +159,18 @@ class Tracing(Record):
             ours = {
                 n: each for n, each in ours.items() if since.landmarks.get(n) != each
             }
-        our_scale_is_new = self.has_manual_scale and not (
-            since is not None and since.scale == self.scale
-        )
-        keep_scale = self.scale is None or (
-            stored.has_manual_scale and not our_scale_is_new
-        )
         return self.replace(
             **(stored.model_extra or {}) | (self.model_extra or {}),
             image=self.image.model_copy(update=stored.image.model_extra),
-            scale=stored.scale if keep_scale else self.scale,
+            scale=self._scale_over(stored, since),
             landmarks=self.landmarks | stored.checked | ours,
         )
+
+    def _scale_over(self, stored: "Tracing", since: "Tracing | None") -> Scale | None:
+        if self.scale is None or not stored.has_manual_scale:
+            return self.scale or stored.scale
+        if since is None:
+            return self.scale if self.has_manual_scale else stored.scale
+        # A scale set by hand yields to a newer one, or to someone who saw it and chose.
+        chosen = self.has_manual_scale or since.scale == stored.scale
+        return self.scale if chosen and self.scale != since.scale else stored.scale

@@ -39,7 +39,7 @@ def test_evaluate_scores_against_the_mean_of_the_readers(
 
 
 def test_detections_are_no_labels(run, head_file, tmp_path):
-    run("detect", head_file, "--mm-per-pixel", 0.1)
+    run("detect", head_file)
     for command in (["evaluate"], ["train", "--out", tmp_path / "m.cephmodel"]):
         result = run(*command, head_file.parent)
         assert result.exit_code == 1

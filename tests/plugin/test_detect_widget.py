@@ -8,7 +8,7 @@ from qtpy.QtCore import Qt
 import napari_ceph as ceph
 from napari_ceph.io.tracing_file import tracing_path
 from napari_ceph.plugin import launch, reader
-from napari_ceph.plugin.widgets.detect import NO_IMAGE
+from napari_ceph.plugin.widgets.base import NO_IMAGE
 from napari_ceph.sample import SAMPLE_FILE
 
 

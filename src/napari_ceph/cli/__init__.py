@@ -2,6 +2,7 @@
 
 import typer
 
+from napari_ceph.cli.calibrate import calibrate
 from napari_ceph.cli.detect import detect
 from napari_ceph.cli.evaluate import evaluate
 from napari_ceph.cli.reporting import reporting_errors
@@ -15,5 +16,5 @@ app = typer.Typer(
     # A traceback's local variables could show a patient's details.
     pretty_exceptions_enable=False,
 )
-for command in (view, detect, train, evaluate):
+for command in (view, detect, calibrate, train, evaluate):
     app.command()(reporting_errors(command))

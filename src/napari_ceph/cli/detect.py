@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from napari_ceph.cli import options
+from napari_ceph.cli.images import gather_images, store
 from napari_ceph.cli.reporting import Batch, counted, say
 from napari_ceph.errors import FileError, NotRecognisedError
 
@@ -19,19 +20,9 @@ if TYPE_CHECKING:
 
 
 def detect(
-    paths: Annotated[
-        list[Path],
-        typer.Argument(metavar="PATH...", help="Images, or folders of them."),
-    ],
+    paths: options.Paths,
     model: options.ModelFile = None,
-    out: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR",
-            file_okay=False,
-            help="Keep the tracing files and overlays here, not beside the images.",
-        ),
-    ] = None,
+    out: options.Out = None,
     csv: Annotated[
         Path | None,
         typer.Option(
@@ -41,14 +32,12 @@ def detect(
         ),
     ] = None,
     mm_per_pixel: options.MmPerPixel = None,
-    overlay: Annotated[
-        bool, typer.Option("--overlay", help="Also draw each tracing over its image.")
-    ] = False,
+    overlay: options.Overlay = False,
     force: Annotated[
         bool, typer.Option("--force", help="Trace images that the model rejects.")
     ] = False,
 ) -> None:
-    """Find landmarks, and update each image's tracing file.
+    """Find landmarks, read the ruler, and update each image's tracing file.
 
     Points that a person placed, accepted or deleted stay as they are.
     """
@@ -56,7 +45,7 @@ def detect(
     from napari_ceph.landmarks.model_file import load_model
 
     batch = Batch()
-    images = _images(paths, batch, need_distinct_names=bool(out or csv))
+    images = gather_images(paths, batch, need_distinct_names=bool(out or csv))
     loaded = load_model(model)
     totals: Counter[str] = Counter()
 
@@ -70,38 +59,17 @@ def detect(
             totals.update(images=1, flagged=flagged, unscaled=tracing.scale is None)
             yield from landmark_rows(name, tracing)
 
-    if csv:
-        write_csv(csv, LANDMARK_COLUMNS, rows())
-    else:
-        for _ in rows():
-            pass
+    write_csv(csv, LANDMARK_COLUMNS, rows())
     if totals["images"]:
         say(
             f"Traced {counted(totals['images'], 'image')}, with "
             f"{counted(totals['flagged'], 'point')} worth a second look. The tracing "
             f"files are {f'in {out}' if out else 'beside the images'}."
         )
-    if csv and totals["unscaled"]:
+    if totals["unscaled"]:
         unscaled = counted(totals["unscaled"], "image")
-        say(f"The table has no millimetres for {unscaled} without a scale.")
+        say(f"No scale was found for {unscaled}; `napari-ceph calibrate` says why.")
     batch.finish()
-
-
-def _images(
-    paths: list[Path], batch: Batch, *, need_distinct_names: bool
-) -> list["ImageFile"]:
-    from napari_ceph.io.folders import find_images, without_repeats
-
-    found = batch.map(find_images, paths, "Searching")
-    images = without_repeats(image for images in found for image in images)
-    first: dict[Path, ImageFile] = {}
-    for image in images if need_distinct_names else ():
-        if (other := first.setdefault(image.name, image)) is not image:
-            raise typer.BadParameter(
-                f"{other.path} and {image.path} would both be called {image.name}; "
-                "give the folder that holds them both."
-            )
-    return images
 
 
 def _trace_file(
@@ -112,10 +80,8 @@ def _trace_file(
     overlay: bool,
     force: bool,
 ) -> "Tracing":
-    from napari_ceph.io.folders import OVERLAY_SUFFIX
     from napari_ceph.io.images import read_image
-    from napari_ceph.io.tracing_file import tracing_path, write_tracing
-    from napari_ceph.overlay import write_overlay
+    from napari_ceph.io.tracing_file import tracing_path
     from napari_ceph.pipeline import trace
 
     image = read_image(file.path)
@@ -127,8 +93,4 @@ def _trace_file(
         )
     except NotRecognisedError as error:
         raise FileError(file.path, f"{error.args[1]} (--force traces it)") from error
-    # Nothing here is a person's new work, so whatever the file holds of that wins.
-    stored = write_tracing(tracing, path, since=tracing)
-    if overlay:
-        write_overlay(image, stored, place.with_name(place.name + OVERLAY_SUFFIX))
-    return stored.replace(scale=tracing.scale)
+    return store(image, tracing, place, overlay).replace(scale=tracing.scale)

@@ -15,7 +15,7 @@ from napari_ceph.errors import FileError
 from napari_ceph.files import write_atomically
 
 if TYPE_CHECKING:
-    from napari_ceph.evaluation import Evaluation, Figures
+    from napari_ceph.evaluation import Evaluation, Figures, RulerFigures
     from napari_ceph.io.labels import LabelledFile
 
 
@@ -42,8 +42,9 @@ def evaluate(
         ),
     ] = None,
 ) -> None:
-    """Score a model against the points that people placed."""
-    from napari_ceph.evaluation import Evaluation
+    """Score a model against people's points, and the ruler against their scales."""
+    from napari_ceph.calibration import calibrate, explain_scale
+    from napari_ceph.evaluation import Evaluation, RulerFigures
     from napari_ceph.io.labels import find_labelled
     from napari_ceph.landmarks.model_file import load_model
 
@@ -53,15 +54,25 @@ def evaluate(
 
     def score(file: "LabelledFile") -> None:
         example = file.load()
+        image, truth = example.image, example.truth
+        by_hand = truth.scale if truth.has_manual_scale else None
         if example.readings:
             # Leaving out the images that the model rejects would flatter it.
-            detected = loaded.detect(example.image, force=True)
-            evaluation.add(detected, example.truth, example.image.label)
+            detected = loaded.detect(image, force=True)
+            scale = truth.scale if truth.has_settled_scale else calibrate(image, truth)
+            evaluation.add(detected, truth.replace(scale=scale), image.label)
+        else:
+            detected = None
+        if by_hand:
+            evaluation.rulers.append((explain_scale(image, detected).ruler, by_hand))
 
     batch = Batch()
     list(batch.map(score, files, "Scoring"))
     if evaluation.images:
         print_figures(evaluation)
+    if evaluation.rulers:
+        say(describe_rulers(RulerFigures.of(evaluation.rulers)))
+    if evaluation.images or evaluation.rulers:
         if json_file:
             with write_atomically(json_file) as stream:
                 stream.write(json.dumps(evaluation.as_json(), indent=1).encode())
@@ -90,6 +101,19 @@ def print_figures(evaluation: "Evaluation") -> None:
         say(f"{counted(overall.missed, 'labelled point')} wrongly called not visible.")
     if evaluation.unscored:
         say(f"Not in the model, so unscored: {', '.join(sorted(evaluation.unscored))}.")
+
+
+def describe_rulers(figures: "RulerFigures") -> str:
+    text = f"Rulers: {figures.read} read, of {figures.images} with a scale set by hand."
+    if not figures.read:
+        return text
+    rates = ", ".join(
+        f"{rate:.1f} % within {mm} mm" for mm, rate in figures.sdr.items()
+    )
+    return (
+        f"{text} Over 45 mm the mean error is {figures.mre_mm:.3f} mm "
+        f"({figures.mpe_px:.2f} pixels), with {rates}."
+    )
 
 
 def _cells(figures: "Figures") -> list[str]:

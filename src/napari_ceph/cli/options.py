@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 
-def _plausible_pixel_size(value: float | None) -> float | None:
+def millimetres(value: float | None) -> float | None:
     if value is not None and not 1e-6 <= value <= 1e3:
         raise typer.BadParameter("it must be a positive number of millimetres")
     return value
@@ -30,6 +30,20 @@ def output_file(suffix: str) -> Callable[[Path | None], Path | None]:
     return check
 
 
+Paths = Annotated[
+    list[Path], typer.Argument(metavar="PATH...", help="Images, or folders of them.")
+]
+Out = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR",
+        file_okay=False,
+        help="Keep the tracing files and overlays here, not beside the images.",
+    ),
+]
+Overlay = Annotated[
+    bool, typer.Option("--overlay", help="Also draw each tracing over its image.")
+]
 Folder = Annotated[
     Path,
     typer.Argument(
@@ -58,7 +72,7 @@ MmPerPixel = Annotated[
     float | None,
     typer.Option(
         metavar="X",
-        callback=_plausible_pixel_size,
+        callback=millimetres,
         help="The width of a pixel in the patient, for every image.",
     ),
 ]

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from napari_ceph.cephalogram import Cephalogram, check_size
+from napari_ceph.cephalogram import Cephalogram, with_square_pixels
 from napari_ceph.landmarks.border import Box, content_box
 from napari_ceph.landmarks.finder import Finder
 from napari_ceph.landmarks.geometry import Floats, Points, transform
@@ -62,16 +61,3 @@ class Appearance:
         )
         in_frame = frame.holds(transform(self.to_image, points))
         return in_frame & self.content.holds(points, margin)
-
-
-def with_square_pixels(image: Cephalogram) -> tuple[NDArray, Floats]:
-    """The pixels at the same width with their aspect undone, and the map to them."""
-    height, width = image.pixels.shape
-    rows = max(1, round(height * image.pixel_aspect))
-    if rows == height:
-        return image.pixels, np.eye(3)
-    check_size(width, rows, image.label)
-    factor = rows / height
-    smoothing = cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC
-    pixels = cv2.resize(image.pixels, (width, rows), interpolation=smoothing)
-    return pixels, np.array([[1, 0, 0], [0, factor, (factor - 1) / 2], [0, 0, 1]])

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from napari_ceph.cephalogram import with_square_pixels
 from napari_ceph.errors import CephError, FileError
 from napari_ceph.io.labels import Example
-from napari_ceph.landmarks.appearance import with_square_pixels
 from napari_ceph.landmarks.geometry import (
     MISSING,
     Points,

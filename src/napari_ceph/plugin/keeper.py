@@ -1,32 +1,44 @@
-"""Keeping tracing layers, their looks and their files in step with a person's edits."""
+"""Keeping each image's layers and its tracing file in step with a person's edits."""
 
-from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
+from weakref import WeakValueDictionary
 
 from napari.components import ViewerModel
 from napari.layers import Image, Layer, Points
 from qtpy.QtCore import QObject, QTimer, Signal
 
-from napari_ceph.cephalogram import Cephalogram
 from napari_ceph.errors import CephError
-from napari_ceph.io.tracing_file import read_stored, write_tracing
-from napari_ceph.plugin import layers
-from napari_ceph.plugin.layers import RECORD, Record
+from napari_ceph.io.tracing_file import read_stored, tracing_path, write_tracing
+from napari_ceph.plugin import layers, scaling
+from napari_ceph.plugin.layers import IMAGE, RECORD, Record
 from napari_ceph.tracing import Tracing
 
 _FINISHED_EDITS = ("added", "changed", "removed")
 
 
 class TracingKeeper(QObject):
-    """Watches every tracing layer of a viewer, and saves each edit."""
+    """Watches the tracing layers of a viewer, and saves each edit.
+
+    Tracing files go in `folder`, or beside their images if that is None.
+    """
 
     changed = Signal()
     selection_changed = Signal()
     failed = Signal(str)
+    _by_viewer: ClassVar[WeakValueDictionary[int, "TracingKeeper"]] = (
+        WeakValueDictionary()
+    )
 
-    def __init__(self, viewer: ViewerModel, parent: QObject) -> None:
-        super().__init__(parent)
+    @classmethod
+    def of(cls, viewer: ViewerModel) -> "TracingKeeper":
+        """The keeper that all of a viewer's widgets share."""
+        keeper = cls._by_viewer.get(id(viewer)) or cls(viewer)
+        return cls._by_viewer.setdefault(id(viewer), keeper)
+
+    def __init__(self, viewer: ViewerModel) -> None:
+        super().__init__()
+        self.folder: Path | None = None
         self._viewer = viewer
         self._pending: set[Points] = set()
         self._showing = False
@@ -38,64 +50,85 @@ class TracingKeeper(QObject):
         for layer in viewer.layers:
             self._watch(layer)
 
-    def layer_of(self, image: Cephalogram | None, file: Path | None) -> Points | None:
-        """The layer that shows the tracing of `image` which belongs in `file`.
+    def points_of(self, record: Record | None) -> Points | None:
+        own = (
+            layer
+            for layer in self._viewer.layers
+            if isinstance(layer, Points)
+            and record
+            and layer.metadata.get(RECORD) is record
+        )
+        return next(own, None)
 
-        Failing that, one whose work could not be saved where it was meant to go.
-        """
+    def current(self, image_layer: Image) -> Tracing:
+        """All that is known of the image, on screen and in its tracing file."""
+        record = self._record(image_layer)
+        tracing = record.tracing
+        if (points := self.points_of(record)) is not None:
+            tracing = layers.edited(tracing, points.data, points.features)
+        stored = read_stored(record.file, tracing.image) if record.file else None
+        return tracing.over(stored, record.saved)
+
+    def put(self, image_layer: Image, tracing: Tracing) -> None:
+        """Save the image's tracing, and show it in the layers that it has."""
+        self._commit(self._record(image_layer), tracing)
+
+    def show_points(self, image_layer: Image) -> Points:
+        """The image's Points layer, which is made if there is none."""
+        record = image_layer.metadata[RECORD]
+        points = self.points_of(record)
+        is_new = points is None
+        if points is None:
+            points = Layer.create(*layers.tracing_layer(record, image_layer.name))
+        layers.place_on(points, image_layer)
+        if is_new:
+            self._viewer.add_layer(points)
+            layers.zoom_to(self._viewer, points)
+        points.visible = True
+        return points
+
+    def _record(self, image_layer: Image) -> Record:
+        """The image's record for the chosen folder. Unsaved work moves there."""
+        image = layers.cephalogram_of(image_layer)
+        file = None
+        if image.path is not None:
+            folder = self.folder or image.path.absolute().parent
+            file = tracing_path(folder / image.path.name)
         own = [
             (layer, record)
             for layer in self._viewer.layers
-            if (record := layer.metadata.get(RECORD))
-            and image
-            and record.image is image
+            if (record := layer.metadata.get(RECORD)) and record.image is image
         ]
-        exact = (layer for layer, record in own if record.file == file)
-        unsaved = (layer for layer, record in own if record.unsaved)
-        return next(chain(exact, unsaved), None)
-
-    def current(self, image: Cephalogram, file: Path | None) -> Tracing | None:
-        """All that a person has done to the image, on screen and in `file`."""
-        stored = read_stored(file, image.info) if file else None
-        layer = self.layer_of(image, file)
-        if layer is None:
-            return stored
-        record = layer.metadata[RECORD]
+        fitting = [r for _, r in own if r.file == file] or [
+            r for _, r in own if r.unsaved
+        ]
+        record = (
+            fitting[0] if fitting else Record(Tracing(image=image.info), image, file)
+        )
         if record.file != file:
             record.file, record.saved = file, None
-        tracing = layers.edited(record.tracing, layer.data, layer.features)
-        return tracing.over(stored, record.saved)
+        for layer, other in own:
+            if other is not record and layer is not image_layer:
+                layer.visible = False
+        image_layer.metadata[RECORD] = record
+        return record
 
-    def put(self, tracing: Tracing, image_layer: Image, file: Path | None) -> Points:
-        """Show a tracing over its image, and save it."""
-        image = image_layer.metadata[layers.IMAGE]
-        layer = self.layer_of(image, file)
-        if layer is None:
-            for other in self._viewer.layers:  # Another folder's tracing of this image.
-                if RECORD in other.metadata and other.metadata[RECORD].image is image:
-                    other.visible = False
-            record = Record(tracing, image, file)
-            layer = Layer.create(*layers.tracing_layer(record, image_layer.name))
-            layers.place_on(layer, image_layer)
-            self._viewer.add_layer(layer)
-            layers.zoom_to(self._viewer, layer)
-        else:
-            layers.place_on(layer, image_layer)
-        self._commit(layer, tracing)
-        return layer
-
-    def _commit(self, layer: Points, tracing: Tracing) -> None:
-        record, failure = layer.metadata[RECORD], None
+    def _commit(self, record: Record, tracing: Tracing) -> None:
+        failure = None
         if record.file is not None:
             try:
                 tracing = write_tracing(tracing, record.file, since=record.saved)
                 record.saved = tracing
             except CephError as error:
                 failure = f"Not saved. {error}"
-        record.unsaved = failure is not None
+        record.tracing, record.unsaved = tracing, failure is not None
         self._showing = True
         try:
-            layers.show(layer, tracing)
+            if (points := self.points_of(record)) is not None:
+                layers.show(points, record)
+            for layer in list(self._viewer.layers):
+                if IMAGE in layer.metadata and layer.metadata.get(RECORD) is record:
+                    scaling.apply_scale(self._viewer, layer, tracing.scale)
         finally:
             self._showing = False
         self.changed.emit()
@@ -106,7 +139,7 @@ class TracingKeeper(QObject):
         self._watch(event.value)
 
     def _watch(self, layer: Layer) -> None:
-        if RECORD in layer.metadata:
+        if isinstance(layer, Points) and RECORD in layer.metadata:
             layer.events.data.connect(self._on_edit)
             layer.events.features.connect(self._on_edit)
             layer.selected_data.events.items_changed.connect(self._on_selection)
@@ -123,14 +156,15 @@ class TracingKeeper(QObject):
     def _take_edits(self) -> None:
         while self._pending:
             layer = self._pending.pop()
-            before = layer.metadata[RECORD].tracing
+            record = layer.metadata[RECORD]
+            before = record.tracing
             try:
                 after = layers.edited(before, layer.data, layer.features)
             except CephError as error:
                 self.failed.emit(str(error))
                 continue
             if after != before:
-                self._commit(layer, after)
+                self._commit(record, after)
                 _offer_deleted_name(layer, before, after)
 
 

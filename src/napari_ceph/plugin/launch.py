@@ -29,7 +29,10 @@ def launch(path: Path | None) -> None:
 def populate(
     viewer: napari.Viewer, content: list[reader.LayerData], detect: bool
 ) -> None:
-    _, widget = viewer.window.add_plugin_dock_widget(PLUGIN, "Detect landmarks")
+    dock, widget = viewer.window.add_plugin_dock_widget(PLUGIN, "Detect landmarks")
+    viewer.window.add_plugin_dock_widget(PLUGIN, "Calibrate ruler", tabify=True)
+    dock.show()
+    dock.raise_()
     for layer in content:
         viewer.add_layer(Layer.create(*layer))
     if detect:

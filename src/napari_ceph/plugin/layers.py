@@ -12,14 +12,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from napari.components import ViewerModel
-from napari.layers import Image, Points
+from napari.layers import Image, Layer, Points, Shapes
 from numpy.typing import NDArray
 
+from napari_ceph import style
 from napari_ceph.cephalogram import Cephalogram, mismatch
 from napari_ceph.errors import CephError, FileError
 from napari_ceph.io.images import read_image
 from napari_ceph.plugin.point_style import FIXED_STYLE, point_options
-from napari_ceph.tracing import Landmark, Tracing
+from napari_ceph.tracing import XY, Landmark, Ruler, Scale, Tracing
 
 if TYPE_CHECKING:
     from napari_ceph.landmarks.appearance import Appearance
@@ -30,6 +31,8 @@ LayerData = tuple[NDArray, dict[str, Any], str]
 IMAGE = "cephalogram"
 RECORD = "ceph_record"
 IS_MAP = "ceph_likelihood_map"
+SCALE = "ceph_scale"
+_RULER_OF = "ceph_ruler_of"
 _SOURCE_DATA = "ceph_source_data"
 
 _PLACEMENT = ("scale", "translate", "rotate", "shear", "affine", "units")
@@ -39,7 +42,7 @@ _ZOOM_MARGIN = 1.3
 
 @dataclass
 class Record:
-    """What a Points layer shows, and what its tracing file held when last seen.
+    """What an image's layers show, and what its tracing file held when last seen.
 
     `unsaved` is set while the last attempt to write that file has failed.
     """
@@ -51,15 +54,37 @@ class Record:
     unsaved: bool = False
 
 
-def image_layer(image: Cephalogram, name: str) -> LayerData:
-    options = {
-        "name": name,
-        "rgb": False,
-        "scale": (image.pixel_aspect, 1),
-        "interpolation2d": "linear",
-        "metadata": {IMAGE: image, _SOURCE_DATA: image.pixels},
+def scale_options(scale: Scale | None, pixel_aspect: float) -> dict[str, Any]:
+    """The attributes that put a layer in millimetres, or in pixels without a scale."""
+    width = scale.mm_per_pixel if scale else 1
+    stated = scale and scale.model_dump(include={"mm_per_pixel", "source"})
+    return {
+        "scale": (width * pixel_aspect, width),
+        "units": ("mm" if scale else "pixel",) * 2,
+        "metadata": {SCALE: stated},
     }
+
+
+def image_layer(
+    image: Cephalogram, name: str, record: Record | None = None
+) -> LayerData:
+    options = scale_options(
+        record.tracing.scale if record else None, image.pixel_aspect
+    )
+    options |= {"name": name, "rgb": False, "interpolation2d": "linear"}
+    options["metadata"] |= {IMAGE: image, _SOURCE_DATA: image.pixels, RECORD: record}
     return image.pixels, options, "image"
+
+
+def is_radiograph(layer: Layer) -> bool:
+    return isinstance(layer, Image) and IS_MAP not in layer.metadata
+
+
+def owner(layer: Layer) -> Cephalogram | None:
+    """The image that one of our layers shows, or lies on."""
+    metadata = layer.metadata
+    record = metadata.get(RECORD)
+    return metadata.get(IMAGE) or metadata.get(_RULER_OF) or (record and record.image)
 
 
 def cephalogram_of(layer: Image) -> Cephalogram:
@@ -75,7 +100,7 @@ def cephalogram_of(layer: Image) -> Cephalogram:
             on_disk = layer.source.path and read_image(layer.source.path)
             if on_disk and not mismatch(on_disk.info, image.info):
                 image = on_disk
-        layer.metadata.update({IMAGE: image, _SOURCE_DATA: data})
+        layer.metadata.update({IMAGE: image, _SOURCE_DATA: data, RECORD: None})
     return layer.metadata[IMAGE]
 
 
@@ -87,19 +112,15 @@ def labels_layer(landmarks: Iterable[Landmark], name: str) -> LayerData:
 
 def tracing_layer(record: Record, image_name: str) -> LayerData:
     data, options = _points(record)
-    options |= FIXED_STYLE | {
-        "name": f"{image_name} landmarks",
-        "scale": (record.tracing.image.pixel_aspect, 1),
-        "metadata": {RECORD: record},
-    }
+    options |= FIXED_STYLE | {"name": f"{image_name} landmarks"}
+    options |= scale_options(record.tracing.scale, record.tracing.image.pixel_aspect)
+    options["metadata"][RECORD] = record
     return data, options, "points"
 
 
-def show(layer: Points, tracing: Tracing) -> None:
-    """Make the layer show `tracing`, with the same landmarks selected."""
+def show(layer: Points, record: Record) -> None:
+    """Make the layer show the record, with the same landmarks selected."""
     selected = selected_names(layer)
-    record = layer.metadata[RECORD]
-    record.tracing = tracing
     layer.selected_data = set()
     layer.data, options = _points(record)
     for option, value in options.items():
@@ -144,10 +165,51 @@ def edited(tracing: Tracing, data: NDArray, features: Mapping[str, Any]) -> Trac
     return tracing.replace(landmarks=landmarks)
 
 
-def place_on(layer: Points, image: Image) -> None:
-    """Keep points on their pixels, however the image layer is scaled or moved."""
+def place_on(layer: Layer, image: Image) -> None:
+    """Keep a layer on its pixels, however the image layer is scaled or moved."""
     for attribute in _PLACEMENT:
         setattr(layer, attribute, getattr(image, attribute))
+    layer.metadata[SCALE] = image.metadata.get(SCALE)
+
+
+def empty_ruler_layer(image: Image) -> Shapes:
+    layer = Shapes(
+        ndim=2,
+        name=f"{image.name} ruler",
+        edge_color=style.RULER_COLOUR,
+        edge_width=max(image.metadata[IMAGE].pixels.shape) / 900,
+        opacity=0.9,
+        metadata={_RULER_OF: image.metadata[IMAGE]},
+    )
+    place_on(layer, image)
+    return layer
+
+
+def show_ruler(layer: Shapes, ruler: Ruler | None) -> None:
+    """The line of known length goes last, and so on top, where a drag finds it."""
+    layer.selected_data = set()
+    layer.data = []
+    if ruler is not None:
+        lines = style.ruler_lines(ruler)[..., ::-1]
+        layer.add_lines(list(lines))
+        labels = [""] * len(ruler.marks) + [f"{ruler.length_mm:g} mm"]
+        layer.features = {"label": labels}
+        layer.feature_defaults = {"label": ""}
+        layer.text = {
+            "string": "    {label}",
+            "anchor": "lower_left",
+            "color": style.RULER_COLOUR,
+            "size": 9,
+        }
+        layer.selected_data = {len(lines) - 1}
+
+
+def measuring_line(layer: Shapes) -> tuple[XY, XY] | None:
+    """The ends of the layer's last shape, if that is a line."""
+    if not layer.nshapes or len(layer.data[-1]) != 2:
+        return None
+    (y0, x0), (y1, x1) = layer.data[-1].tolist()
+    return (x0, y0), (x1, y1)
 
 
 def map_layer(appearance: "Appearance", index: int, image: Image) -> LayerData:

@@ -49,14 +49,14 @@ def _read_one(path: Path) -> list[LayerData]:
 
 def _read_image(path: Path) -> list[LayerData]:
     image = read_image(path)
-    found = [layers.image_layer(image, path.name)]
     file = tracing_file.tracing_path(path)
     try:
         stored = tracing_file.read_stored(file, image.info)
     except CephError as error:  # The image is still worth seeing.
         show_warning(str(error))
-        return found
-    if stored and stored.landmarks:
-        record = Record(stored.replace(image=image.info), image, file, stored)
-        found.append(layers.tracing_layer(record, path.name))
-    return found
+        stored = None
+    if stored is None:
+        return [layers.image_layer(image, path.name)]
+    record = Record(stored.replace(image=image.info), image, file, stored)
+    points = [layers.tracing_layer(record, path.name)] if stored.landmarks else []
+    return [layers.image_layer(image, path.name, record), *points]

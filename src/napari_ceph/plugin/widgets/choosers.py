@@ -8,7 +8,7 @@ from napari.layers import Image
 from qtpy.QtCore import Qt, Signal
 from qtpy.QtWidgets import QComboBox
 
-from napari_ceph.plugin.layers import IMAGE, IS_MAP, RECORD
+from napari_ceph.plugin.layers import IMAGE, is_radiograph, owner
 
 
 class _Chooser(QComboBox):
@@ -43,11 +43,7 @@ class ImageChooser(_Chooser):
 
     def _refresh(self) -> None:
         before = self.layer
-        self._layers = [
-            layer
-            for layer in self._viewer.layers
-            if isinstance(layer, Image) and IS_MAP not in layer.metadata
-        ]
+        self._layers = list(filter(is_radiograph, self._viewer.layers))
         self.blockSignals(True)
         self.clear()
         for layer in self._layers:
@@ -61,12 +57,9 @@ class ImageChooser(_Chooser):
 
     def _follow_active_layer(self) -> None:
         active = self._viewer.layers.selection.active
-        record = None if active is None else active.metadata.get(RECORD)
+        image = None if active is None else owner(active)
         for index, layer in enumerate(self._layers):
-            traced = (
-                record and record.image and record.image is layer.metadata.get(IMAGE)
-            )
-            if layer is active or traced:
+            if layer is active or (image and image is layer.metadata.get(IMAGE)):
                 self.setCurrentIndex(index)
 
 
@@ -88,23 +81,24 @@ class PathChooser(_Chooser):
         text = self.itemData(self._last)
         return Path(text) if text else None
 
-    def choose(self, path: Path) -> None:
-        text = str(path.absolute())
-        if self.findData(text) < 0:
+    def choose(self, path: Path | None) -> None:
+        self.display(path)
+        self.chosen.emit()
+
+    def display(self, path: Path | None) -> None:
+        """Show a choice that was made elsewhere."""
+        text = path and str(path.absolute())
+        if path and self.findData(text) < 0:
             index = self.count() - 1
             self.insertItem(index, path.name or text, text)
             self.setItemData(index, text, Qt.ItemDataRole.ToolTipRole)
-        self._settle(self.findData(text))
+        self._last = self.findData(text) if path else 0
+        self.setCurrentIndex(self._last)
 
     def _on_activated(self, index: int) -> None:
-        if index < self.count() - 1:
-            self._settle(index)
-        elif answer := self._ask():
-            self.choose(Path(answer))
-        else:
+        is_other = index == self.count() - 1
+        text = self._ask() if is_other else self.itemData(index)
+        if is_other and not text:  # The dialog was cancelled.
             self.setCurrentIndex(self._last)
-
-    def _settle(self, index: int) -> None:
-        self._last = index
-        self.setCurrentIndex(index)
-        self.chosen.emit()
+        else:
+            self.choose(Path(text) if text else None)

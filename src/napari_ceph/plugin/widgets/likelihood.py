@@ -25,6 +25,7 @@ def show_map(
             viewer.layers.selection = selected
     else:
         layer.data, layer.affine = data, options["affine"]
+        layer.units = options["units"]
         above = viewer.layers.index(image) + 1
         viewer.layers.move(viewer.layers.index(layer), above)
     layer.name = f"Likelihood of {name}"

@@ -1,0 +1,66 @@
+"""`napari-ceph calibrate`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from napari_ceph.cli import options
+from napari_ceph.cli.images import gather_images, store
+from napari_ceph.cli.reporting import Batch, say
+from napari_ceph.ruler.methods import Method
+
+if TYPE_CHECKING:
+    from napari_ceph.io.folders import ImageFile
+    from napari_ceph.io.tables import Cell
+
+
+def calibrate(
+    paths: options.Paths,
+    method: Annotated[
+        Method, typer.Option(help="How the ruler is located.")
+    ] = Method.AUTO,
+    tick_mm: Annotated[
+        float | None,
+        typer.Option(
+            metavar="X",
+            callback=options.millimetres,
+            help="The distance between neighbouring marks, if you know it.",
+        ),
+    ] = None,
+    out: options.Out = None,
+    csv: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            callback=options.output_file(".csv"),
+            help="Also write a table with a row for each image.",
+        ),
+    ] = None,
+    overlay: options.Overlay = False,
+) -> None:
+    """Read each image's ruler, and put the scale in its tracing file.
+
+    A scale that was set by hand stays as it is.
+    """
+    from napari_ceph.calibration import explain_scale
+    from napari_ceph.io.images import read_image
+    from napari_ceph.io.tables import SCALE_COLUMNS, scale_row, write_csv
+    from napari_ceph.io.tracing_file import read_stored, tracing_path
+    from napari_ceph.style import describe_scale
+    from napari_ceph.tracing import Tracing
+
+    def work(file: "ImageFile") -> list["Cell"]:
+        image = read_image(file.path)
+        stored = read_stored(tracing_path(file.placed_in(out)), image.info)
+        tracing = (stored or Tracing(image=image.info)).replace(image=image.info)
+        result = explain_scale(image, tracing, method=method, tick_mm=tick_mm)
+        store(image, tracing.replace(scale=result.scale), file.placed_in(out), overlay)
+        name = file.name.as_posix()
+        say(f"{name}: {describe_scale(result.scale)} {result.note}".strip())
+        return scale_row(name, result.scale, result.note)
+
+    batch = Batch()
+    images = gather_images(paths, batch, need_distinct_names=bool(out or csv))
+    write_csv(csv, SCALE_COLUMNS, batch.map(work, images, "Calibrating"))
+    batch.finish()
