@@ -1,4 +1,4 @@
-"""The ruler's figures on real images: by device, changed in many ways, and cropped away.
+"""The ruler on real images: by device, changed in many ways, and cropped away.
 
 The head's size comes from the bundled model, on the image as it is.
 """

@@ -1,4 +1,4 @@
-"""Model-labelled corners and end marks of the ProMax ruler, to train the voting trees."""
+"""Model-labelled corners and end marks of the ProMax ruler, for the voting trees."""
 
 from dataclasses import dataclass
 
@@ -38,7 +38,7 @@ def promax_rulers(split):
 
 
 def label(pixels, head_px):
-    """Find the bar's left edge and lower end beside the lowest mark that the comb reads."""
+    """Find the bar's left edge and lower end, beside the comb's lowest mark."""
     run = read_ruler(pixels, head_px, Method.COMB).run
     lowest = run.marks[run.marks.imag.argmax()]
     down = run.direction * np.sign(run.direction.imag) * run.pitch

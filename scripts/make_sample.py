@@ -22,8 +22,9 @@ SHAPE_CENTRE = 560 + 740j
 GRID = 10
 RULER_LEFT, RULER_TOP, RULER_MM = 985, 60, 45
 CAPTION = (
-    "Synthetic image: the average of {count} radiographs, with a drawn ruler. "
-    "It shows no person.\nMade from the Aariz data set (Khalid et al., 2025)."
+    "Synthetic image. It shows no person.\n"
+    "The average of {count} radiographs, with a drawn ruler.\n"
+    "Made from the Aariz data set (Khalid et al., 2025)."
 )
 
 
@@ -75,7 +76,9 @@ def average(subjects):
     # Where few images reach, the picture fades to air rather than show one of them.
     air = np.percentile((total / np.maximum(weights, 1))[weights > 50], 2)
     grey = (total + 10 * air) / (weights + 10)
-    grey += (air - grey) * ghost_rulers(target[names.index("N'")])
+    nasion = target[names.index("N'")]
+    clear_air = grey[round(nasion.imag) + 90, round(nasion.real) + 220]
+    grey += (clear_air - grey) * ghost_rulers(nasion)
     grey += 1.2 * (grey - cv2.GaussianBlur(grey, (0, 0), 9))
     return np.clip(20 + 215 * (grey - air) / (np.percentile(grey, 99.9) - air), 0, 255)
 
@@ -99,12 +102,10 @@ def main(images, *labels):
     draw_ruler(grey)
     picture = Image.fromarray(grey.clip(0, 255).round().astype(np.uint8))
     ImageDraw.Draw(picture).multiline_text(
-        (WIDTH - 20, HEIGHT - 20),
+        (20, 70),
         CAPTION.format(count=len(subjects)),
-        fill=235,
+        fill=0,
         font=ImageFont.load_default(20),
-        anchor="rd",
-        align="right",
     )
     picture.save(SAMPLE_FILE, optimize=True)
 

@@ -1,5 +1,6 @@
 """Generated images and label files."""
 
+import csv
 import json
 
 import cv2
@@ -16,6 +17,11 @@ def misses(tracing, expected):
     found = points_of(tracing)
     assert found.keys() == expected.keys()
     return np.array([np.linalg.norm(found[name] - expected[name]) for name in expected])
+
+
+def read_rows(path):
+    with path.open(encoding="utf-8") as table:
+        return list(csv.DictReader(table))
 
 
 def texture(seed, shape=(120, 100)):

@@ -1,4 +1,4 @@
-"""Rulers of exactly known pitch, spoilt as real ones are. The benchmarks use them too."""
+"""Rulers of exactly known pitch, spoilt as real ones are."""
 
 from dataclasses import dataclass
 
@@ -24,7 +24,7 @@ class Rendered:
 
 def render(seed, flaw="none", tick_mm=None, px_per_mm=None):
     rng = np.random.default_rng(seed)
-    tick_mm = tick_mm or rng.choice([1, 1, 1, 2, 5])
+    tick_mm = tick_mm or rng.choice([1, 1, 1, 2, 2, 5, 10])
     px_per_mm = px_per_mm or np.exp(rng.uniform(np.log(3.2), np.log(10)))
     side = round(90 * px_per_mm)
     turn = np.exp(1j * rng.uniform(0, 2 * np.pi))

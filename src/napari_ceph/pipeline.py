@@ -20,7 +20,7 @@ def trace(
     mm_per_pixel: float | None = None,
     force: bool = False,
 ) -> Tracing:
-    """Detect the landmarks, read the ruler, and merge both with the image's stored tracing.
+    """Detect, calibrate, and merge the result with the image's stored tracing.
 
     That is read from `tracing_file`, or from beside the image; nothing is written.
     `mm_per_pixel` overrides any other scale. With `force`, an image that the model

@@ -1,19 +1,13 @@
-import csv
 import shutil
 
 import numpy as np
 import pytest
-from helpers import texture, write_dicom
+from helpers import read_rows, texture, write_dicom
 from PIL import Image
 
 import napari_ceph as ceph
 from napari_ceph.io.tracing_file import tracing_path
 from napari_ceph.tracing import Landmark
-
-
-def read_rows(path):
-    with path.open(encoding="utf-8") as table:
-        return list(csv.DictReader(table))
 
 
 def test_a_folder_is_mirrored_into_out(run, head_file, tmp_path, sample, model):

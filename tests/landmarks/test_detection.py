@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 import pytest
-from helpers import kite, misses, points_of, texture, write_dicom
+from helpers import kite, misses, points_of, read_rows, texture, write_dicom
 
 import napari_ceph as ceph
 from napari_ceph.errors import NotRecognisedError
@@ -119,8 +119,9 @@ def test_radii_cover_nine_in_ten_fresh_errors():
 
 
 def test_accuracy_on_real_radiographs(data, model):
-    index = (data / "aariz/index.csv").read_text().splitlines()
-    scales = {row.split(",")[0]: row.split(",")[3] for row in index}
+    scales = {
+        r["id"]: r["ruler_mm_per_pixel"] for r in read_rows(data / "aariz/index.csv")
+    }
     folder = data / "aariz/valid"
     pairs = []
     for file in ceph.find_labelled(

@@ -154,6 +154,7 @@ def test_bad_input_gets_a_sentence(viewer, widget, user, head_file):
     assert "head.bmp.ceph.json: it is not valid JSON" in status(widget)
     assert tracing_path(head_file).read_text() == "{"
 
+    tracing_path(head_file).unlink()
     widget.model.choose(head_file)
     user.detect(widget)
     assert "head.bmp: it is not a napari-ceph model" in status(widget)

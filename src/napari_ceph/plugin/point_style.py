@@ -10,9 +10,10 @@ from napari_ceph import style
 from napari_ceph.cephalogram import Cephalogram
 from napari_ceph.tracing import Landmark
 
-FIXED_STYLE = {"ndim": 2, "border_color": "black", "canvas_size_limits": (8, 18)}
+FIXED_STYLE = {"ndim": 2, "border_color": "black", "canvas_size_limits": (3, 20)}
 _NEW_POINT = {"name": "", "source": "placed", "radius_px": np.nan, "flagged": False}
 _SPACES_IN_A_LETTER = 2
+_POINT_SIZE = 2  # In units: large enough to grab.
 _BRIGHT = 0.58
 
 
@@ -38,7 +39,7 @@ def point_options(
         "feature_defaults": _NEW_POINT,
         "face_color": [look.colour for look in looks] or style.CHECKED.colour,
         "symbol": [look.symbol for look in looks] or "disc",
-        "size": [style.POINT_SIZE * layout.unit * look.size for look in looks] or 10,
+        "size": [_POINT_SIZE * layout.unit * look.size for look in looks] or 10,
         "text": {"string": {"array": labels}, "color": inks or "white", "size": 9},
     }
     return layout.xy, options

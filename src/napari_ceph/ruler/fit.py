@@ -7,17 +7,16 @@ from numpy.typing import NDArray
 
 _SMALLEST_SCATTER = 0.002  # In pitches.
 _SHORTEST_PIECE = 3  # Marks.
-_ENOUGH_TO_SPARE_ENDS = 9
+_ENOUGH_WITHOUT_ENDS = 6
 _MOST_BREAKS = 3
 
 
 @dataclass(frozen=True)
 class MarkFit:
-    """The distance between marks, and what its standard error and the scatter are of it."""
+    """The distance between marks, and its standard error as a share of it."""
 
     pitch: float
     error: float
-    scatter: float
     inliers: NDArray[np.bool_]
     breaks: int
 
@@ -30,10 +29,11 @@ def fit_marks(
     Where the patient moved during the scan the ruler breaks, and each piece gets
     an offset of its own.
     """
-    # The bar's own ends pull on the phase of the outermost marks.
-    ends = int(spare_ends and len(numbers) >= _ENOUGH_TO_SPARE_ENDS)
-    inner = slice(ends, len(numbers) - ends)
-    numbers, positions = numbers[inner], positions[inner]
+    # The bar's ends, or a tag's, pull on the phase of the marks beside them.
+    used = np.isin(numbers - 1, numbers) & np.isin(numbers + 1, numbers)
+    if not spare_ends or used.sum() < _ENOUGH_WITHOUT_ENDS:
+        used[:] = True
+    numbers, positions = numbers[used], positions[used]
     design = np.column_stack([numbers - numbers.mean(), np.ones(len(numbers))])
     pitch, residuals, weights = _robust(design, positions, smallest_break / 10)
     while design.shape[1] - 2 < _MOST_BREAKS:
@@ -47,8 +47,9 @@ def fit_marks(
     spread = np.linalg.pinv(design.T * weights @ design)[0, 0]
     # Neighbouring marks share pixels, so their errors are not quite independent.
     error = 1.5 * max(scatter, _SMALLEST_SCATTER) * np.sqrt(spread)
-    inliers = np.pad(weights > 0, ends, "edge")
-    return MarkFit(pitch, float(error), float(scatter), inliers, design.shape[1] - 2)
+    inliers = ~used
+    inliers[used] = weights > 0
+    return MarkFit(pitch, float(error), inliers, design.shape[1] - 2)
 
 
 def _robust(

@@ -13,8 +13,10 @@ _CLEAR = 0.3  # Long marks exceed the rest by this share of their own excess.
 
 def find_long_marks(
     strip: Strip, periods: NDArray, columns: NDArray
-) -> tuple[int | None, float]:
-    """Every how many marks a long one comes, and where marks lie from the bright phase."""
+) -> tuple[int | None, bool]:
+    """Every how many marks a long one comes, and whether the marks are dark."""
+    if len(periods) < 4:
+        return None, False
     bright, dark = (
         strip.patches(periods + half, columns, _REACH)[:, ROWS // 2]
         for half in (0, 0.5)
@@ -27,7 +29,7 @@ def find_long_marks(
     long_every = _pattern(numbers[1:-1], excesses[on_dark][1:-1])
     if long_every is None:  # Then the narrower of the two, which peaks higher.
         on_dark = bool(np.median(dark[:, _REACH] + bright[:, _REACH]) < 0)
-    return long_every, 0.5 * float(on_dark)
+    return long_every, on_dark
 
 
 def _excess(cuts: NDArray, contrast: float) -> NDArray:

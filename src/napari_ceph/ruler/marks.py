@@ -1,4 +1,6 @@
-"""The mark reader behind both locators: from a rough seed to sub-pixel marks."""
+"""The mark reader behind every locator: from a rough seed to sub-pixel marks."""
+
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +14,9 @@ from napari_ceph.ruler.strip import COLUMNS, HALF_WIDTH, Ridge, Strip
 from napari_ceph.ruler.thin_marks import read_thin_marks
 
 # Periods to either side of the seed. Each pass aims the next, longer one.
-_REACHES = (4, 10, 30, 220, 0)
+_REACHES = (4, 10, 30, 220)
 _FEWEST_IN_A_ROW = 3
-_FEWEST_BEYOND_A_GAP = 3
+_FEWEST = 4
 _LONGEST_GAP = 20
 _FEW = 15
 _THIN_MARKS_SHOW = 13  # Pixels apart.
@@ -41,21 +43,90 @@ def _read_wave(pyramid: Pyramid, seed: Seed, smallest_break: float) -> Run | Non
     """Read the marks by the phase of their wave, which works down to three pixels."""
     half_run, search = 2, 2 * COLUMNS
     for reach in _REACHES:
-        if (strip := Strip.cut(pyramid, seed, reach or half_run + 3)) is None:
+        if reach > 10 * half_run:  # The run ended well inside the last strip.
+            break
+        wave = _Wave.follow(Strip.cut(pyramid, seed, reach), half_run, search)
+        if wave is None:
             return None
+        seed = wave.aimed()
+        half_run, search = int(np.ptp(wave.numbers)) // 2 + 1, COLUMNS // 2
+    assert wave is not None
+    long_every, dark = find_long_marks(wave.strip, wave.periods, wave.columns)
+    # So far the periods are centred on the bright phase, which may be the gaps.
+    seed = Seed(seed.centre + 0.5 * dark * seed.step, seed.step)
+    wave = _Wave.follow(Strip.cut(pyramid, seed, half_run + 3), half_run, search, dark)
+    if wave is None or len(wave.numbers) < _FEWEST:
+        return None
+    return wave.measured(smallest_break, long_every)
+
+
+@dataclass(frozen=True)
+class _Wave:
+    """The marked periods of a strip. `along` is where each mark is, in pitches."""
+
+    strip: Strip
+    numbers: NDArray[np.int_]
+    along: NDArray
+    columns: NDArray[np.intp]
+    width: int
+
+    @classmethod
+    def follow(
+        cls, strip: Strip, half_run: int, search: int, dark: bool = False
+    ) -> "_Wave | None":
+        """Marks are within `half_run` periods and `search` columns of the seed."""
         trusted = np.abs(strip.numbers) <= half_run
-        if not trusted.any():
+        if len(strip.numbers) < _FEWEST or not trusted.any():
             return None
         ridge = strip.ridge(trusted, search)
-        found = _run_of_periods(strip, ridge, trusted)
-        if len(found) < _FEWEST_IN_A_ROW:
+        found = _run_of_periods(ridge, trusted)
+        if not len(found):
             return None
-        seed = _aimed(strip, ridge, found)
-        half_run, search = int(np.ptp(found)) // 2 + 1, COLUMNS // 2
-    return _measured(strip, ridge, found, smallest_break) if len(found) >= 4 else None
+        numbers = strip.numbers[found]
+        shifts = _shifts(numbers, ridge.waves[found] * (-1 if dark else 1))
+        return cls(strip, numbers, numbers + shifts, ridge.columns[found], ridge.width)
+
+    @property
+    def periods(self) -> NDArray:
+        """`along`, counted from the strip's start."""
+        return self.along - self.strip.numbers[0]
+
+    def aimed(self) -> Seed:
+        """A seed on the middle mark, with the marks' pitch and direction."""
+        middle = round((self.numbers[0] + self.numbers[-1]) / 2)
+        # With a wrong pitch, the marks drift through their periods.
+        (drift, slope), (offset, column) = np.polyfit(
+            self.numbers - middle,
+            np.column_stack([self.along - self.numbers, self.columns]),
+            1,
+        )
+        centre = self.strip.place(middle + offset - round(offset), column)
+        step = self.strip.seed.step * (1 + 1j * slope / COLUMNS) / (1 - drift)
+        return Seed(complex(centre), complex(step))
+
+    def measured(self, smallest_break: float, long_every: int | None) -> Run:
+        numbers, columns, step = self.numbers, self.columns, self.strip.seed.step
+        straight, smooth = (
+            np.polyval(np.polyfit(numbers, columns, degree), numbers)
+            for degree in (1, 3 if len(numbers) > _FEW else 1)
+        )
+        fit = fit_marks(
+            numbers, self.along * abs(step), smallest_break, spare_ends=True
+        )
+        patches = self.strip.patches(self.periods, columns, self.width // 2 + 2)
+        return Run(
+            marks=self.strip.place(self.along, smooth)[fit.inliers],
+            numbers=numbers[fit.inliers],
+            direction=step / abs(step),
+            fit=fit,
+            width=np.inf if self.width > 1.6 * HALF_WIDTH else self.width / COLUMNS,
+            sway=float(np.median(np.abs(columns - straight))) / COLUMNS,
+            likeness=stroke_likeness(patches),
+            long_every=long_every,
+        )
 
 
-def _run_of_periods(strip: Strip, ridge: Ridge, trusted: NDArray) -> NDArray[np.intp]:
+def _run_of_periods(ridge: Ridge, trusted: NDArray) -> NDArray[np.intp]:
     """The periods that hold a mark and hang together, across a tag or a stain."""
     strength = np.abs(ridge.waves)
     usual = np.median(strength[trusted])
@@ -69,56 +140,24 @@ def _run_of_periods(strip: Strip, ridge: Ridge, trusted: NDArray) -> NDArray[np.
     home = max(range(len(pieces)), key=lambda index: trusted[pieces[index]].sum())
     run = pieces[home]
     for piece in (*pieces[home + 1 :], *reversed(pieces[:home])):
-        gap = max(piece[0] - run[-1], run[0] - piece[-1])
-        if gap <= 3 or (gap <= _LONGEST_GAP and len(piece) >= _FEWEST_BEYOND_A_GAP):
+        if max(piece[0] - run[-1], run[0] - piece[-1]) <= _LONGEST_GAP:
             run = np.union1d(run, piece)
+    # An end mark repeats on one side only, but its wave is its neighbour's.
+    for end, beyond in ((run[0], run[0] - 1), (run[-1], run[-1] + 1)):
+        if (
+            0 <= beyond < len(marked)
+            and abs(ridge.waves[beyond] / ridge.waves[end] - 1) < 0.3
+        ):
+            run = np.union1d(run, beyond)
     return run
 
 
 def _shifts(numbers: NDArray, waves: NDArray) -> NDArray:
-    """How far each bright phase lies past its period's middle, in pitches."""
+    """How far each wave's crest lies past its period's middle, in pitches."""
     turns = waves[1:] * waves[:-1].conj()
-    neighbours = np.diff(numbers) == 1
-    drift = np.median(np.angle(turns[neighbours]))
+    drift = np.median(np.angle(turns[np.diff(numbers) == 1]))
     # Without the drift, the count stays right across a gap.
     phases = (
         np.unwrap(np.angle(waves * np.exp(-1j * drift * numbers))) + drift * numbers
     )
     return -phases / (2 * np.pi)
-
-
-def _aimed(strip: Strip, ridge: Ridge, found: NDArray) -> Seed:
-    """A seed on the middle of the marks found, with their pitch and direction."""
-    numbers, columns = strip.numbers[found], ridge.columns[found]
-    middle = round((numbers[0] + numbers[-1]) / 2)
-    # With a wrong pitch, the marks drift through their periods.
-    drift, offset = np.polyfit(
-        numbers - middle, _shifts(numbers, ridge.waves[found]), 1
-    )
-    slope, column = np.polyfit(numbers - middle, columns, 1)
-    centre = strip.place(np.array(middle + offset - round(offset)), np.array(column))
-    step = strip.seed.step * (1 + 1j * slope / COLUMNS) / (1 - drift)
-    return Seed(complex(centre), step)
-
-
-def _measured(strip: Strip, ridge: Ridge, found: NDArray, smallest_break: float) -> Run:
-    numbers, columns, step = strip.numbers[found], ridge.columns[found], strip.seed.step
-    along = numbers + _shifts(numbers, ridge.waves[found])
-    long_every, to_marks = find_long_marks(strip, along - strip.numbers[0], columns)
-    along += to_marks
-    patches = strip.patches(along - strip.numbers[0], columns, ridge.width // 2 + 2)
-    straight = np.polyval(np.polyfit(numbers, columns, 1), numbers)
-    smooth = np.polyval(
-        np.polyfit(numbers, columns, 3 if len(found) > 15 else 1), numbers
-    )
-    fit = fit_marks(numbers, along * abs(step), smallest_break, spare_ends=True)
-    return Run(
-        marks=strip.place(along, smooth)[fit.inliers],
-        numbers=numbers[fit.inliers],
-        direction=step / abs(step),
-        fit=fit,
-        width=np.inf if ridge.width > 1.6 * HALF_WIDTH else ridge.width / COLUMNS,
-        sway=float(np.median(np.abs(columns - straight))) / COLUMNS,
-        likeness=stroke_likeness(patches),
-        long_every=long_every,
-    )

@@ -36,5 +36,4 @@ class Pyramid:
             np.array([columns.real, columns.imag]),
             shape[::-1],
             flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP,
-            borderMode=cv2.BORDER_REPLICATE,
         )

@@ -1,7 +1,8 @@
 """From pixels to a reading: locate, read the marks, decide."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain, islice
 
 from numpy.typing import NDArray
 
@@ -14,7 +15,8 @@ from napari_ceph.ruler.run import Run
 from napari_ceph.ruler.verdict import HEAD_MM, TICKS_MM, NoRulerError, Reading, decide
 from napari_ceph.ruler.voting.locator import bundled_locator
 
-_TRIES_IN_A_GROUP = 7
+# Seeds tried at each level at first, and then if those showed no ruler.
+_FIRST_TRIES, _FURTHER_TRIES = 5, 24
 _SPARSE_MM = 5
 
 
@@ -30,18 +32,17 @@ def read_ruler(
     """
     pyramid = Pyramid(pixels)
     runs: list[Run] = []
-    for groups in _locate(pyramid, head_px, method, tick_mm):
-        for seeds in groups:
-            runs += _read_runs(pyramid, seeds, head_px)
+    for attempts in _attempts(pyramid, head_px, method, tick_mm):
+        runs += filter(None, attempts)
         with suppress(NoRulerError):
-            return decide(runs, head_px, tick_mm)
-    return decide(runs, head_px, tick_mm)
+            return decide(runs, pyramid, head_px, tick_mm)
+    return decide(runs, pyramid, head_px, tick_mm)
 
 
-def _locate(
+def _attempts(
     pyramid: Pyramid, head_px: float | None, method: Method, tick_mm: float | None
-) -> Iterator[list[list[Seed]]]:
-    """Groups of seeds from one locator after another, the most widely useful first."""
+) -> Iterator[Iterable[Run | None]]:
+    """Rounds of reading, from the cheapest and most widely useful to the least."""
     finest, coarsest = FINEST_PITCH, max(pyramid.width, pyramid.height) / 5
     sparse = coarsest / 8
     if head_px:
@@ -50,23 +51,29 @@ def _locate(
         coarsest = max(ticks) * head_px / HEAD_MM[0]
         sparse = _SPARSE_MM * head_px / HEAD_MM[1]
     if method != Method.VOTING:
-        yield comb_seeds(pyramid, finest, coarsest)
-        yield [chain_seeds(pyramid, sparse, coarsest)]
+        levels = [
+            _read(pyramid, s, head_px) for s in comb_seeds(pyramid, finest, coarsest)
+        ]
+        for tries in (_FIRST_TRIES, _FURTHER_TRIES):
+            yield chain.from_iterable([islice(level, tries) for level in levels])
+        sparse_seeds = chain_seeds(pyramid, sparse, coarsest)
+        yield islice(_read(pyramid, sparse_seeds, head_px), 2 * _FIRST_TRIES)
     if method != Method.COMB and (seed := bundled_locator().locate(pyramid, head_px)):
-        yield [[seed]]
+        yield [read_marks(pyramid, seed, head_px)]
 
 
-def _read_runs(pyramid: Pyramid, seeds: list[Seed], head_px: float | None) -> list[Run]:
+def _read(
+    pyramid: Pyramid, seeds: list[Seed], head_px: float | None
+) -> Iterator[Run | None]:
+    """What each seed leads to, passing over those that point at the same thing."""
     tried: list[Seed] = []
     runs: list[Run] = []
     for seed in seeds:
-        if len(tried) == _TRIES_IN_A_GROUP:
-            break
         if not _is_covered(seed, tried, runs):
             tried.append(seed)
             if run := read_marks(pyramid, seed, head_px):
                 runs.append(run)
-    return runs
+            yield run
 
 
 def _is_covered(seed: Seed, tried: list[Seed], runs: list[Run]) -> bool:

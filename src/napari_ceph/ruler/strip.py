@@ -47,13 +47,15 @@ class Strip:
     grey: Pixels
 
     @classmethod
-    def cut(cls, pyramid: Pyramid, seed: Seed, reach: int) -> "Strip | None":
+    def cut(cls, pyramid: Pyramid, seed: Seed, reach: int) -> "Strip":
         numbers = np.arange(-reach, reach + 1)
         numbers = numbers[pyramid.holds(seed.centre + numbers * seed.step)]
-        if len(numbers) < 4:
-            return None
         across = seed.step * 1j / COLUMNS
-        origin = seed.centre + (numbers[0] - 1) * seed.step - HALF_WIDTH * across
+        origin = (
+            seed.centre
+            + (numbers.min(initial=reach) - 1) * seed.step
+            - HALF_WIDTH * across
+        )
         shape = ((len(numbers) + 1) * ROWS, 2 * HALF_WIDTH + 1)
         return cls(
             seed, numbers, pyramid.strip(origin, seed.step / ROWS, across, shape)
@@ -82,7 +84,7 @@ class Strip:
         return self.detail[rows[:, :, None], across[:, None, :]]
 
     def ridge(self, trusted: NDArray[np.bool_], search: int) -> Ridge:
-        """Follow the marks, which the `trusted` periods have within `search` columns."""
+        """Follow the marks that `trusted` periods have within `search` columns."""
         strength = np.abs(_periods(self.detail) @ _WAVE)
         across = np.median(strength[trusted], axis=0)
         near = slice(HALF_WIDTH - search, HALF_WIDTH + search + 1)

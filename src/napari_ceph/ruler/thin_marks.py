@@ -32,7 +32,8 @@ def read_thin_marks(pyramid: Pyramid, seed: Seed, smallest_break: float) -> Run 
             _periods(pyramid, seed, numbers), [2 * _HALF_WINDOW + 1], axis=1
         )
         usual = np.median(patches[np.abs(numbers) <= 2], axis=0)
-        if (span := _span(usual)) is None:
+        span = _span(usual)
+        if span.start == span.stop:
             return None
         shifts, marked = _positions(
             patches[:, :, span].mean(axis=2), usual[:, span].mean(axis=1)
@@ -99,21 +100,21 @@ def _skips_marks(patches: NDArray, between: NDArray) -> bool:
     return bool(max(near[beside].max(), far.max()) > 0.3 * near.max())
 
 
-def _span(usual: NDArray) -> slice | None:
-    """The columns of the stroke near the middle, if it is a thin one."""
+def _span(usual: NDArray) -> slice:
+    """The columns of the stroke near the middle: none unless it is a thin one."""
     near = np.abs(usual[:, _HALF_WIDTH // 2 : -_HALF_WIDTH // 2])
     row, column = np.unravel_index(near.argmax(), near.shape)
     column += _HALF_WIDTH // 2
     stroke = usual * np.sign(usual[row, column]) > 0.5 * near.max()
     if not 0 < stroke[:, column].sum() <= _THICKEST:
-        return None
+        return slice(0, 0)
     beyond = np.flatnonzero(~stroke.any(axis=0))
     low = beyond[beyond < column].max(initial=-1) + 1
     return slice(int(low), int(beyond[beyond > column].min(initial=usual.shape[1])))
 
 
 def _positions(profiles: NDArray, usual: NDArray) -> tuple[NDArray, NDArray[np.bool_]]:
-    """How far each mark lies past its patch's middle, in pitches, and which are marks."""
+    """How far each lies past its patch's middle, in pitches, and which are marks."""
     heights = profiles / usual[np.abs(usual).argmax()]
     # The centroid of the upper half is exact for a flat top too.
     peaks = heights.max(axis=1)

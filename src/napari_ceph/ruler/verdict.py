@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from napari_ceph.errors import CephError
+from napari_ceph.ruler.pyramid import Pyramid
 from napari_ceph.ruler.run import Run
 
 TICKS_MM = (1.0, 2.0, 5.0, 10.0)
@@ -16,6 +19,8 @@ _LARGEST_DISAGREEMENT = 0.015
 _SHORTEST_MM = 13
 # In lengths of the head.
 _LONGEST_RULER = 1.7
+_NEAR_EDGE = 0.4
+_SPARSE = 0.05
 _LONGEST_MARK = 0.25
 _PRINTED_SCALE_WIDTH = 0.15
 
@@ -40,9 +45,11 @@ def fits_head(mm_per_pixel: float, head_px: float) -> bool:
     return HEAD_MM[0] <= mm_per_pixel * head_px <= HEAD_MM[1]
 
 
-def decide(runs: list[Run], head_px: float | None, tick_mm: float | None) -> Reading:
+def decide(
+    runs: list[Run], frame: Pyramid, head_px: float | None, tick_mm: float | None
+) -> Reading:
     """The one scale that the runs support, or `NoRulerError`."""
-    physical = _without_printed_scales(runs, head_px) if head_px else runs
+    physical = _without_printed_scales(runs, frame, head_px) if head_px else runs
     rulers = [run for run in physical if _is_ruler(run, head_px)]
     if not rulers:
         if len(physical) < len(runs):
@@ -84,12 +91,14 @@ def decide(runs: list[Run], head_px: float | None, tick_mm: float | None) -> Rea
     return best
 
 
-def _without_printed_scales(runs: list[Run], head_px: float) -> list[Run]:
+def _without_printed_scales(
+    runs: list[Run], frame: Pyramid, head_px: float
+) -> list[Run]:
     """Drop what runs along the whole frame, with its finer marks and its numerals."""
     printed = [
         run
         for run in runs
-        if run.length > _LONGEST_RULER * head_px
+        if (run.length > _LONGEST_RULER * head_px or _spans(run, frame, head_px))
         and run.fit.error < _LARGEST_ERROR
         and run.width * run.pitch < _LONGEST_MARK * head_px
     ]
@@ -104,8 +113,17 @@ def _without_printed_scales(runs: list[Run], head_px: float) -> list[Run]:
     ]
 
 
+def _spans(run: Run, frame: Pyramid, head_px: float) -> bool:
+    """Whether the run reaches from one edge of the image to the other."""
+    beyond = (
+        run.marks[[0, -1]] + np.array([-1, 1]) * run.direction * _NEAR_EDGE * head_px
+    )
+    return run.length > head_px and not frame.holds(beyond).any()
+
+
 def _is_ruler(run: Run, head_px: float | None) -> bool:
     count = len(run.marks)
+    sparse = run.thin or not head_px or run.pitch > _SPARSE * head_px
     # The less a run shows of a ruler's pattern, the more alike its marks must be.
     if run.long_every and count >= 12:
         likeness = 0.65
@@ -114,7 +132,7 @@ def _is_ruler(run: Run, head_px: float | None) -> bool:
     else:
         likeness = 0.955
     return (
-        count >= 5
+        count >= (5 if sparse else 7)
         and count >= 0.5 * (run.length / run.pitch)
         and run.likeness >= likeness
         and run.fit.error <= _LARGEST_ERROR

@@ -89,7 +89,7 @@ class CalibrateWidget(ImageWidget):
     def _number_row(
         self, label: str, hint: str, on_set: Callable[[], None]
     ) -> QLineEdit:
-        # A spin box would round a pixel's size, and take only the locale's decimal mark.
+        # A spin box would round a pixel's size, and take only one decimal mark.
         field, button = QLineEdit(), QPushButton("Set")
         field.setPlaceholderText(hint)
         for control in (field, button):
@@ -114,7 +114,9 @@ class CalibrateWidget(ImageWidget):
         tracing = self._keeper.current(image_layer)
         if scale and not note:
             last = self._result
-            head_px = calibration.traced_head_size(tracing) or (last and last.head_px)
+            head_px = calibration.traced_head_size(tracing) or (
+                last.head_px if last else None
+            )
             note = calibration.head_doubt(scale, head_px)
         self._note = note
         ruler = scale.ruler if scale else None

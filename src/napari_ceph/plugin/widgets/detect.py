@@ -52,7 +52,7 @@ class DetectWidget(ImageWidget):
         super().__init__(
             napari_viewer,
             "Detect landmarks",
-            "Find the landmarks. Points that you moved, added or deleted stay as they are.",
+            "Find the landmarks. Points that you moved, added or deleted stay.",
         )
         self._last: _Detection | None = None
         self._create_controls()

@@ -21,7 +21,7 @@ _CORNER_SEARCH = 80
 
 @dataclass(frozen=True)
 class Region:
-    """Enhanced pixels around the ruler, whose x + iy is at `origin + step * (x + iy)`."""
+    """Enhanced pixels around the ruler. Pixel z is at `origin + step * z`."""
 
     pixels: NDArray[np.uint8]
     origin: complex

@@ -1,0 +1,104 @@
+import numpy as np
+import pytest
+from helpers import texture
+from qtpy.QtCore import Qt
+
+import napari_ceph as ceph
+from napari_ceph.io.tracing_file import tracing_path
+
+SAMPLE_SCALE = pytest.approx(0.16, rel=1e-3)
+
+
+@pytest.fixture
+def calibrator(viewer):
+    return viewer.window.add_plugin_dock_widget("napari-ceph", "Calibrate ruler")[1]
+
+
+@pytest.fixture
+def image(viewer, head_file):
+    return viewer.open(head_file, plugin="napari-ceph")[0]
+
+
+def stored_scale(head_file):
+    return ceph.read_tracing(tracing_path(head_file)).scale
+
+
+def enter(qtbot, field, text):
+    field.clear()
+    qtbot.keyClicks(field, text)
+    qtbot.keyClick(field, Qt.Key.Key_Return)
+
+
+def test_one_press_puts_every_layer_in_millimetres(
+    viewer, calibrator, image, user, head_file
+):
+    own = viewer.add_points([[100.0, 200.0]])
+    user.detect(calibrator)
+    ruler = viewer.layers["head.bmp ruler"]
+    assert len(calibrator.plot.marks) == ruler.nshapes - 1 > 40
+    assert calibrator.plot.isVisible()
+    for layer in (image, own, ruler):
+        assert list(layer.scale) == [SAMPLE_SCALE] * 2
+        assert str(layer.units[0]) == "millimeter"
+        assert layer.metadata["ceph_scale"]["source"] == "ruler"
+    assert viewer.canvas.overlays.scale_bar.visible
+    assert stored_scale(head_file).mm_per_pixel == SAMPLE_SCALE
+
+    viewer.layers.clear()
+    assert viewer.open(head_file, plugin="napari-ceph")[0].scale[1] == SAMPLE_SCALE
+
+
+def test_a_typed_scale_moves_no_point_and_is_replaced_only_on_request(
+    viewer, widget, calibrator, image, user, qtbot, head_file
+):
+    user.detect(widget)
+    points = viewer.layers[-1]
+    before = points.data.copy()
+    enter(qtbot, calibrator.pixel_size, "0,1505")
+    assert np.array_equal(points.data, before)
+    assert list(points.scale) == list(image.scale) == [pytest.approx(0.1505)] * 2
+
+    user.detect(calibrator)
+    user.detect(widget)
+    assert stored_scale(head_file) == ceph.Scale(mm_per_pixel=0.1505, source="manual")
+    user.click(calibrator.adopt)
+    assert stored_scale(head_file).source == "ruler"
+    assert not ceph.read_tracing(tracing_path(head_file)).checked
+
+
+def test_dragging_an_end_sets_the_scale_by_hand(
+    viewer, calibrator, image, user, head_file
+):
+    viewer.reset_view()
+    user.detect(calibrator)
+    ruler = viewer.layers["head.bmp ruler"]
+    lower = max(ruler.data[-1], key=lambda end: end[0])
+    user.drag(ruler.data_to_world(lower), by=(0, 20))
+    scale = stored_scale(head_file)
+    assert scale.source == "manual"
+    assert 0.13 < scale.mm_per_pixel < 0.155
+    assert image.scale[1] == pytest.approx(scale.mm_per_pixel)
+
+
+def test_without_a_ruler_a_drawn_line_and_its_length_give_the_scale(
+    viewer, calibrator, user, qtbot
+):
+    image = viewer.add_image(texture(0, (500, 500)))
+    user.detect(calibrator)
+    assert "No ruler was found" in calibrator.status.text()
+    assert "draw a line" in calibrator.status.text()
+    assert list(image.scale) == [1, 1]
+
+    user.click(calibrator.draw)
+    user.drag((100, 100), by=(round(200 * viewer.scene.camera.zoom), 0))
+    enter(qtbot, calibrator.length, "-3")
+    assert "not a positive number" in calibrator.status.text()
+    enter(qtbot, calibrator.length, "50")
+    assert image.scale[1] == pytest.approx(0.25, rel=0.01)
+
+
+def test_another_images_layers_keep_their_scale(viewer, calibrator, image, user):
+    other = viewer.add_image(texture(0))
+    viewer.layers.selection.active = image
+    user.detect(calibrator)
+    assert (image.scale[1], other.scale[1]) == (SAMPLE_SCALE, 1)
