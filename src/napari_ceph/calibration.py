@@ -98,6 +98,9 @@ def head_size(image: Cephalogram, tracing: Tracing | None) -> float | None:
     """Sella to nasion in pixel widths, from the tracing or else the bundled model."""
     if size := tracing and traced_head_size(tracing):
         return size
+    ends = [tracing.landmarks.get(name) if tracing else None for name in "SN"]
+    if all(end and not end.checked for end in ends):  # A model has already tried.
+        return None
     with suppress(FileError):  # The image shows no head.
         return traced_head_size(load_model().detect(image))
     return None

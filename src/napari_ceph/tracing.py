@@ -106,7 +106,8 @@ class Tracing(Record):
             return landmarks
         by_name = {}
         for entry in landmarks:
-            name = Landmark.model_validate(entry).name
+            fields = dict(entry) if isinstance(entry, dict | Landmark) else {}
+            name = str(fields.get("name", len(by_name)))
             if name in by_name:
                 raise ValueError(f"{name} is listed twice")
             by_name[name] = entry
@@ -163,7 +164,8 @@ class Tracing(Record):
             **(stored.model_extra or {}) | (self.model_extra or {}),
             image=self.image.model_copy(update=stored.image.model_extra),
             scale=self._scale_over(stored, since),
-            landmarks=self.landmarks | stored.checked | ours,
+            model=self.model or stored.model,
+            landmarks=(self.landmarks or stored.landmarks) | stored.checked | ours,
         )
 
     def _scale_over(self, stored: "Tracing", since: "Tracing | None") -> Scale | None:

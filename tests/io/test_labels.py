@@ -33,6 +33,8 @@ def test_isbi_files_read_alike_however_they_were_saved(tmp_path, text):
     ("lines", "cause"),
     [
         (LINES[1:], "18 points"),
+        (["#N/A,3", *LINES[1:]], "line 1"),
+        (["835;1.029"] * 19, "1.029 may be a fraction or thousands"),
         ([*LINES, "1,2"], "20 points"),
         ([*LINES[:4], "12,5,30", *LINES[5:]], "line 5"),
         ([*LINES[:4], "nan,3", *LINES[5:]], "line 5"),

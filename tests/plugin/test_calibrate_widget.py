@@ -102,3 +102,14 @@ def test_another_images_layers_keep_their_scale(viewer, calibrator, image, user)
     viewer.layers.selection.active = image
     user.detect(calibrator)
     assert (image.scale[1], other.scale[1]) == (SAMPLE_SCALE, 1)
+
+
+def test_calibrating_keeps_detections_that_are_not_on_screen(
+    viewer, calibrator, user, head_file, model
+):
+    detected = model.detect(ceph.read_image(head_file))
+    ceph.write_tracing(detected, tracing_path(head_file))
+    viewer.open(head_file, plugin="napari")
+    user.detect(calibrator)
+    assert stored_scale(head_file).source == "ruler"
+    assert ceph.read_tracing(tracing_path(head_file)).landmarks == detected.landmarks

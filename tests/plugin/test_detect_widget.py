@@ -1,9 +1,11 @@
 import threading
+from copy import deepcopy
 
 import numpy as np
 import pytest
-from helpers import texture
-from qtpy.QtCore import Qt
+from helpers import texture, write_aariz
+from napari.layers import Layer
+from qtpy.QtCore import Qt, QThreadPool
 
 import napari_ceph as ceph
 from napari_ceph.io.tracing_file import tracing_path
@@ -174,3 +176,42 @@ def test_view_opens_the_sample_traced_and_writes_nothing(viewer, qtbot):
     qtbot.waitUntil(lambda: len(viewer.layers) == 2, timeout=30_000)
     assert len(viewer.layers[-1].data) == 29
     assert not tracing_path(SAMPLE_FILE).exists()
+
+
+def test_a_second_image_is_traced_and_shown_alone(viewer, points, widget, user, sample):
+    second = viewer.add_image(sample.pixels[:, ::-1])
+    user.detect(widget)
+    assert [layer.visible for layer in viewer.layers] == [False, False, True, True]
+    assert np.array_equal(viewer.layers[-1].scale, second.scale)
+    assert not np.allclose(viewer.layers[-1].data, points.data)
+
+
+def test_edits_to_a_duplicated_layer_stay_out_of_the_file(
+    viewer, points, user, head_file
+):
+    copy = viewer.add_layer(Layer.create(*deepcopy(points.as_layer_data_tuple())))
+    copy.data = copy.data + 5
+    user.settle()
+    assert not ceph.read_tracing(tracing_path(head_file)).checked
+
+
+def test_a_label_file_lands_on_the_calibrated_image(viewer, points, tmp_path):
+    labels = write_aariz(tmp_path / "a.json", {"S": points.data[0][::-1]})
+    (opened,) = viewer.open(labels, plugin="napari-ceph")
+    assert np.allclose(place(opened, "S"), place(points, "A"))
+
+
+def test_the_widget_may_close_while_it_works(viewer, qtbot, user, head_file):
+    dock, widget = viewer.window.add_plugin_dock_widget(
+        "napari-ceph", "Detect landmarks"
+    )
+    viewer.open(head_file, plugin="napari-ceph")
+    user.click(widget.button)
+    dock.destroyOnClose()
+    widget.deleteLater()
+    qtbot.waitUntil(
+        lambda: not QThreadPool.globalInstance().activeThreadCount(), timeout=30_000
+    )
+    user.settle()
+    viewer.layers.clear()
+    assert len(viewer.open(head_file, plugin="napari-ceph")) >= 1

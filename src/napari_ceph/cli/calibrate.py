@@ -1,6 +1,5 @@
 """`napari-ceph calibrate`."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -29,14 +28,7 @@ def calibrate(
         ),
     ] = None,
     out: options.Out = None,
-    csv: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE",
-            callback=options.output_file(".csv"),
-            help="Also write a table with a row for each image.",
-        ),
-    ] = None,
+    csv: options.Table = None,
     overlay: options.Overlay = False,
 ) -> None:
     """Read each image's ruler, and put the scale in its tracing file.

@@ -23,14 +23,7 @@ def detect(
     paths: options.Paths,
     model: options.ModelFile = None,
     out: options.Out = None,
-    csv: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE",
-            callback=options.output_file(".csv"),
-            help="Also write a table with a row for each landmark.",
-        ),
-    ] = None,
+    csv: options.Table = None,
     mm_per_pixel: options.MmPerPixel = None,
     overlay: options.Overlay = False,
     force: Annotated[

@@ -41,6 +41,14 @@ Out = Annotated[
         help="Keep the tracing files and overlays here, not beside the images.",
     ),
 ]
+Table = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE",
+        callback=output_file(".csv"),
+        help="Also write the results as a table.",
+    ),
+]
 Overlay = Annotated[
     bool, typer.Option("--overlay", help="Also draw each tracing over its image.")
 ]

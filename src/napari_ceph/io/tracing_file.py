@@ -34,7 +34,7 @@ def read_tracing(path: Path | str) -> Tracing:
         raise FileError(path, "it is not a napari-ceph tracing file")
     version = content.pop("version", None)
     if version != _VERSION:
-        cause = f"it has format version {version}, and this release reads {_VERSION}"
+        cause = f"it has format version {version!r}, and this release reads {_VERSION}"
         raise FileError(path, cause)
     with blaming(path, "the tracing is not valid", ValueError):
         return Tracing.model_validate(content)

@@ -53,6 +53,10 @@ class Record:
     saved: Tracing | None = None
     unsaved: bool = False
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Record":
+        """A duplicated layer is a scratch copy, whose edits must not reach the file."""
+        return Record(self.tracing)
+
 
 def scale_options(scale: Scale | None, pixel_aspect: float) -> dict[str, Any]:
     """The attributes that put a layer in millimetres, or in pixels without a scale."""
@@ -165,11 +169,24 @@ def edited(tracing: Tracing, data: NDArray, features: Mapping[str, Any]) -> Trac
     return tracing.replace(landmarks=landmarks)
 
 
+def placement(image: Image) -> dict[str, Any]:
+    """What keeps a layer on its pixels, however the image layer is scaled or moved."""
+    return {attribute: getattr(image, attribute) for attribute in _PLACEMENT}
+
+
 def place_on(layer: Layer, image: Image) -> None:
-    """Keep a layer on its pixels, however the image layer is scaled or moved."""
-    for attribute in _PLACEMENT:
-        setattr(layer, attribute, getattr(image, attribute))
+    for attribute, value in placement(image).items():
+        setattr(layer, attribute, value)
     layer.metadata[SCALE] = image.metadata.get(SCALE)
+
+
+def bring_forward(viewer: ViewerModel, image: Image) -> None:
+    """Hide other images and their points, which would be taken for this one's."""
+    image.visible = True
+    for layer in () if viewer.canvas.grid.enabled else viewer.layers:
+        other = owner(layer) not in (None, image.metadata[IMAGE])
+        if other or (is_radiograph(layer) and layer is not image):
+            layer.visible = False
 
 
 def empty_ruler_layer(image: Image) -> Shapes:

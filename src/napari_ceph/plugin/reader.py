@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+import napari
 from napari.utils.notifications import show_warning
 
 from napari_ceph.errors import CephError
@@ -41,10 +42,22 @@ def _read_one(path: Path) -> list[LayerData]:
         if (image := tracing_file.image_path(path)).is_file():
             return _read_image(image)
         record = Record(tracing, file=path, saved=tracing)
-        return [layers.tracing_layer(record, image.name)]
+        return [_on_top_image(layers.tracing_layer(record, image.name))]
     if read_labels := READERS.get(path.suffix.lower()):
-        return [layers.labels_layer(read_labels(path), f"{path.stem} labels")]
+        return [
+            _on_top_image(layers.labels_layer(read_labels(path), f"{path.stem} labels"))
+        ]
     return _read_image(path)
+
+
+def _on_top_image(points: LayerData) -> LayerData:
+    """Points opened by themselves are in the pixels of the image on show."""
+    viewer = napari.current_viewer()
+    for layer in reversed(viewer.layers) if viewer else ():
+        if layer.visible and layer.ndim == 2 and layers.is_radiograph(layer):
+            data, options, kind = points
+            return data, options | layers.placement(layer), kind
+    return points
 
 
 def _read_image(path: Path) -> list[LayerData]:

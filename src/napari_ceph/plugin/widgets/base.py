@@ -100,6 +100,7 @@ class ImageWidget(QWidget):
         self._refresh()
         for layer in list(self._viewer.layers):
             if finish and layer.metadata.get(layers.IMAGE) is image:
+                layers.bring_forward(self._viewer, layer)
                 with self._reporting():
                     finish(layer, value)
 
