@@ -28,6 +28,7 @@ _COMFORTABLE_TILT = 0.35
 _COMFORTABLE_CELLS = 16  # The shape's extent on the coarse maps.
 _FEWEST_CELLS = 5
 _ZOOMED_SPAN = 2.0
+_SECOND_VIEW = cmath.rect(0.95, 0.06)  # Closer and turned, so that it errs otherwise.
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ class Finder:
         return best
 
     def close_up(self, glance: Glance) -> Fit:
-        """Fine maps, taken again if they show that the glance was well off."""
+        """Fine maps from two views. The first is retaken if the glance was well off."""
         frame = Box.of(glance.pixels)
         pose = glance.fit.pose
         for _ in range(2):
@@ -101,7 +102,11 @@ class Finder:
             if shifts.max() < 0.06 or not fit.match:
                 break
             pose = fit.pose
-        return fit
+        if not fit.match:
+            return fit
+        other = Pose(fit.pose.factor * _SECOND_VIEW, fit.pose.centre)
+        maps = fit.maps.merged(self.engine.close_up(glance.pixels, other))
+        return Fit.of(maps, self.mean, frame)
 
     def _glances(self, pixels: NDArray, content: Box) -> Iterator[Glance]:
         for centre, span, tries in _regions(content):

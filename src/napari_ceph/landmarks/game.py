@@ -19,7 +19,8 @@ Choices = NDArray[np.intp]
 _RANDOM_STARTS = 14
 _POSE_ROUNDS = 3
 _PINNED_POSE_WEIGHT = 2.0
-_CENTROID_WINDOW = 2.0  # In cells.
+_CENTROID_WINDOW = 1.5  # In cells.
+_SHAPE_WEIGHT_IN_A_PEAK = 0.06
 
 
 @dataclass(frozen=True)
@@ -118,11 +119,12 @@ def _re_evaluate(
 ) -> complex:
     """The best place in p's whole domain, between cells, given everyone else's."""
     support = shape.support(p, pose.undo(player.domain), pose.undo(points))
-    shape_weight = shape.constants.shape_weight / _appearance_weight(shape, p)
-    payoffs = player.domain_payoffs + shape_weight * support
-    # Back on the likelihood's scale, the payoffs weigh a centroid around the best.
+    support /= shape.graph[p].sum()
+    tau = shape.constants.shape_weight
+    place = player.domain[np.argmax((1 - tau) * player.domain_payoffs + tau * support)]
+    # The game chooses the peak. Within it the map knows best, as no face is average.
+    payoffs = player.domain_payoffs + min(tau, _SHAPE_WEIGHT_IN_A_PEAK) * support
     weights = np.exp(LOG_RANGE * (payoffs - payoffs.max()))
-    place = player.domain[payoffs.argmax()]
     for _ in range(3):
         distances = np.abs(player.domain - place) / (_CENTROID_WINDOW * cell)
         near = weights * np.exp(-0.5 * distances**2)

@@ -55,6 +55,21 @@ class Maps:
     def candidates(self) -> list["Candidates"]:
         return [self._candidates(payoff) for payoff in self.payoffs]
 
+    def merged(self, other: "Maps") -> "Maps":
+        """The geometric mean with another view's maps, on this grid."""
+        matrix = (np.linalg.inv(other.grid.matrix) @ self.grid.matrix)[:2]
+        theirs = [
+            cv2.warpAffine(
+                logs,
+                matrix,
+                self.places.shape[::-1],
+                flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP,
+                borderMode=cv2.BORDER_REPLICATE,
+            )
+            for logs in np.log(other.likelihood)
+        ]
+        return Maps(softmax((np.log(self.likelihood) + theirs) / 2, (1, 2)), self.grid)
+
     def _candidates(self, payoff: NDArray[np.float32]) -> "Candidates":
         is_maximum = (payoff == cv2.dilate(payoff, None)) & (payoff > 0)
         rows, columns = np.nonzero(is_maximum)
@@ -99,6 +114,12 @@ class Engine(Protocol):
 
     def close_up(self, pixels: NDArray, pose: Pose) -> Maps:
         """Fine maps around a mean shape that lies at `pose`."""
+
+
+def softmax(logits: NDArray, axis: int | tuple[int, ...]) -> NDArray:
+    # The floor keeps the result out of the slow subnormal range.
+    odds = np.exp(np.maximum(logits - logits.max(axis, keepdims=True), -40))
+    return odds / odds.sum(axis, keepdims=True)
 
 
 def _box(rows: NDArray, columns: NDArray, margin: int) -> tuple[slice, ...]:

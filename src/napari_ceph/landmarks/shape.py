@@ -23,9 +23,9 @@ class GameConstants(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     distance_width: PositiveFloat = 0.02
-    angle_width: PositiveFloat = 0.1
-    distance_weight: Annotated[float, Field(ge=0, le=1)] = 0.5
-    shape_weight: Annotated[float, Field(ge=0, lt=1)] = 0.3
+    angle_width: PositiveFloat = 0.2
+    distance_weight: Annotated[float, Field(ge=0, le=1)] = 0.75
+    shape_weight: Annotated[float, Field(ge=0, lt=1)] = 0.5
 
 
 @dataclass(frozen=True)

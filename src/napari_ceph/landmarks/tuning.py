@@ -20,11 +20,13 @@ from napari_ceph.landmarks.training_set import TrainingSet
 from napari_ceph.landmarks.uncertainty import Uncertainty, symptoms
 
 _DISTURBED_COPIES = 2
+_DISTURBED_WEIGHT = 0.1  # Most real images are good ones.
+_WORTH_CHANGING = 0.99  # On so few images, a smaller gain is chance.
 _CHOICES = {
-    "shape_weight": (0.1, 0.2, 0.3, 0.45, 0.6),
-    "distance_weight": (0.25, 0.5, 0.75),
+    "shape_weight": (0.2, 0.35, 0.5, 0.65, 0.8),
+    "distance_weight": (0.5, 0.75, 0.9),
     "distance_width": (0.01, 0.02, 0.04),
-    "angle_width": (0.05, 0.1, 0.2),
+    "angle_width": (0.1, 0.2, 0.3),
 }
 
 
@@ -90,14 +92,15 @@ def _disturbed(pixels: NDArray, pose: Pose, rng: Generator) -> NDArray:
 
 
 def _best_shape(data: TrainingSet, trials: list[_Trial]) -> ShapeModel:
-    """Try each constant in turn, keeping a value that lowers the mean error."""
+    """Try each constant in turn, keeping a value that clearly lowers the mean error."""
     shapes = data.aligned_shapes
     graph = sparse_graph(shapes)
+    weights = [1 if trial.undisturbed else _DISTURBED_WEIGHT for trial in trials]
 
     def scored(constants: GameConstants) -> tuple[float, ShapeModel]:
         shape = ShapeModel.fit(data.mean, shapes, graph, constants)
         errors = [t.errors(play(t.appearance.maps, shape, {})[0]) for t in trials]
-        return float(np.nanmean(errors)), shape
+        return float(np.average(np.nanmean(errors, axis=1), weights=weights)), shape
 
     least, best = scored(GameConstants())
     for name, values in _CHOICES.items():
@@ -105,6 +108,6 @@ def _best_shape(data: TrainingSet, trials: list[_Trial]) -> ShapeModel:
         for value in values:
             if value != getattr(start, name):
                 error, shape = scored(start.model_copy(update={name: value}))
-                if error < least:
+                if error < _WORTH_CHANGING * least:
                     least, best = error, shape
     return best

@@ -54,8 +54,10 @@ def _attempts(
         levels = [
             _read(pyramid, s, head_px) for s in comb_seeds(pyramid, finest, coarsest)
         ]
-        for tries in (_FIRST_TRIES, _FURTHER_TRIES):
-            yield chain.from_iterable([islice(level, tries) for level in levels])
+        yield chain.from_iterable(islice(level, _FIRST_TRIES) for level in levels)
+        # Lettering and printed scales crowd out a faint ruler at the fine levels.
+        for level in levels[:3]:
+            yield islice(level, _FURTHER_TRIES)
         sparse_seeds = chain_seeds(pyramid, sparse, coarsest)
         yield islice(_read(pyramid, sparse_seeds, head_px), 2 * _FIRST_TRIES)
     if method != Method.COMB and (seed := bundled_locator().locate(pyramid, head_px)):

@@ -1,11 +1,10 @@
 """Running the heatmap network."""
 
-import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
 from napari_ceph.landmarks.geometry import Floats, Pose
-from napari_ceph.landmarks.maps import Maps
+from napari_ceph.landmarks.maps import Maps, softmax
 from napari_ceph.landmarks.network import inputs
 from napari_ceph.landmarks.view import View
 
@@ -40,11 +39,5 @@ class NetworkEngine:
     def _run(self, pixels: NDArray, view: View) -> tuple[Maps, Floats]:
         image = inputs.to_input(*view.render(pixels))
         maps, orientations = self._session.run(None, {"image": image[None]})
-        likelihood = _softmax(maps[0], axis=(1, 2))
-        return Maps(likelihood, view.cells(inputs.STRIDE)), _softmax(orientations[0], 0)
-
-
-def _softmax(logits: NDArray, axis: int | tuple[int, ...]) -> NDArray:
-    # The floor keeps the result out of the slow subnormal range.
-    odds = np.exp(np.maximum(logits - logits.max(axis, keepdims=True), -40))
-    return odds / odds.sum(axis, keepdims=True)
+        likelihood = softmax(maps[0], axis=(1, 2))
+        return Maps(likelihood, view.cells(inputs.STRIDE)), softmax(orientations[0], 0)
