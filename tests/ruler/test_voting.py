@@ -58,3 +58,9 @@ def test_real_rulers(data):
             )
         cropped = image.pixels[:, : int(float(row["ruler_x0"])) - 50]
         assert ceph.calibrate(ceph.Cephalogram(cropped)) is None
+
+
+@pytest.mark.parametrize("name", ["179", "206"])
+def test_a_necklace_is_no_ruler(data, name):
+    pixels = ceph.read_image(data / "isbi/test1/images" / f"{name}.jpg").pixels
+    assert ceph.calibrate(ceph.Cephalogram(pixels[:, :1550])) is None

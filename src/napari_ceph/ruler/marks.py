@@ -113,7 +113,9 @@ class _Wave:
         fit = fit_marks(
             numbers, self.along * abs(step), smallest_break, spare_ends=True
         )
-        patches = self.strip.patches(self.periods, columns, self.width // 2 + 2)
+        # A slice through a few letters can look like marks, so those are seen whole.
+        margin = 2 if len(numbers) >= _FEW or long_every else 4
+        patches = self.strip.patches(self.periods, columns, self.width // 2 + margin)
         return Run(
             marks=self.strip.place(self.along, smooth)[fit.inliers],
             numbers=numbers[fit.inliers],

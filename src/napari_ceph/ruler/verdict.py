@@ -124,18 +124,20 @@ def _spans(run: Run, frame: Pyramid, head_px: float) -> bool:
 def _is_ruler(run: Run, head_px: float | None) -> bool:
     count = len(run.marks)
     sparse = run.thin or not head_px or run.pitch > _SPARSE * head_px
-    # The less a run shows of a ruler's pattern, the more alike its marks must be.
+    # The less a run shows of a ruler's pattern, the more perfect it must be.
     if run.long_every and count >= 12:
-        likeness = 0.65
-    elif count >= 15 or (run.thin):
-        likeness = 0.75
-    else:
-        likeness = 0.955
+        likeness, error = 0.65, _LARGEST_ERROR
+    elif run.thin:
+        likeness, error = 0.75, _LARGEST_ERROR
+    elif count >= 15:  # It could be a necklace, whose links sag and shift.
+        likeness, error = 0.86, 0.0012
+    else:  # It could be a serial number.
+        likeness, error = 0.95, 0.002
     return (
-        count >= (5 if sparse else 7)
+        count >= (5 if sparse else 8)
         and count >= 0.5 * (run.length / run.pitch)
         and run.likeness >= likeness
-        and run.fit.error <= _LARGEST_ERROR
+        and run.fit.error <= error
         and run.sway <= 0.35
         and run.width * run.pitch
         < (_LONGEST_MARK * head_px if head_px else 12 * run.pitch)

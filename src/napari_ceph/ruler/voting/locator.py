@@ -38,10 +38,10 @@ class Locator:
     def locate(self, pyramid: Pyramid, head_px: float | None) -> Seed | None:
         """A seed on the major marks, whose step is the paper's millimetre."""
         predicted = vote(self.trees, Normalised.of(pyramid[0], head_px))
-        if (predicted[1] - predicted[0]).imag < _SHORTEST_BAR:
+        if not _is_plausible(predicted, pyramid):
             return None
         on_edge = find_edge(Region.around(pyramid, predicted))
-        if on_edge is None:
+        if on_edge is None or not _is_plausible(on_edge, pyramid):
             return None
         region = Region.around(pyramid, on_edge)
         traced = trace_major_marks(region, find_corners(region, self.references))
@@ -50,6 +50,13 @@ class Locator:
         marks, mm_per_pixel = traced
         direction = (marks[-1] - marks[0]) / abs(marks[-1] - marks[0])
         return Seed(complex(marks.mean()), complex(direction / mm_per_pixel))
+
+
+def _is_plausible(corners: NDArray, pyramid: Pyramid) -> bool:
+    """Whether the bar is upright, with its lower third in the frame."""
+    upper, lower = corners
+    in_frame = pyramid.holds(np.array([lower, lower + (upper - lower) / 3]))
+    return bool((lower - upper).imag > _SHORTEST_BAR and in_frame.all())
 
 
 @cache
