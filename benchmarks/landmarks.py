@@ -110,6 +110,14 @@ def main():
     examples = [file.load() for file in aariz("valid")]
     pairs, errors = score(model, examples, "aariz/valid", ablate=True)
     report_flags(pairs, errors)
+    seen = {
+        ceph.read_image(file.image.path).info.fingerprint for file in aariz("train")
+    }
+    repeats = {e.image.info.name for e in examples if e.image.info.fingerprint in seen}
+    report(
+        f"  without {len(repeats)} training repeats",
+        [e for e in errors if e.image not in repeats],
+    )
     devices = {f"{row['id']}.jpg": row["device"] for row in aariz_index("valid")}
     for device in sorted(set(devices.values())):
         report(f"  {device}", [e for e in errors if devices[e.image] == device])

@@ -137,7 +137,7 @@ def _sides(places: NDArray, labels: list[str], sides: NDArray) -> NDArray:
     for index in list(range(len(places))) * 3:
         options = places[index] + label_offset(labels[index], sides)
         half, others = halves[index], np.arange(len(places)) != index
-        cost = _overlap(options, centres[others], half + halves[others] + 0.5)
+        cost = _overlap(options, centres[others], half + halves[others] + 3)
         cost += 3 * _overlap(options, places[others], half + dot)
         # A label beside someone else's point would be read as theirs.
         cost += 0.01 * _overlap(options, places[others], half + 5 * dot)

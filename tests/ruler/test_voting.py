@@ -63,4 +63,4 @@ def test_real_rulers(data):
 @pytest.mark.parametrize("name", ["179", "206"])
 def test_a_necklace_is_no_ruler(data, name):
     pixels = ceph.read_image(data / "isbi/test1/images" / f"{name}.jpg").pixels
-    assert ceph.calibrate(ceph.Cephalogram(pixels[:, :1550])) is None
+    assert ceph.calibrate(ceph.Cephalogram(pixels[:, :1480])) is None

@@ -14,7 +14,7 @@ FIXED_STYLE = {"ndim": 2, "border_color": "black", "canvas_size_limits": (3, 20)
 _NEW_POINT = {"name": "", "source": "placed", "radius_px": np.nan, "flagged": False}
 _SPACES_IN_A_LETTER = 2
 _POINT_SIZE = 2  # In units: large enough to grab.
-_BRIGHT = 0.58
+_BRIGHT = 0.52
 
 
 def point_options(

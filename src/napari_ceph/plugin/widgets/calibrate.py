@@ -191,6 +191,7 @@ class CalibrateWidget(ImageWidget):
 
     def _on_other_image(self) -> None:
         self._note = ""
+        self.tick.setCurrentIndex(0)  # The last image's unit could double this scale.
         ruler = self._scale and self._scale.ruler
         self.length.setText(f"{ruler.length_mm:g}" if ruler else "")
         self._refresh()

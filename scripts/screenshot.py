@@ -1,0 +1,28 @@
+"""Make the README's picture from the sample. Run it under scripts/with-display."""
+
+import time
+from pathlib import Path
+
+import napari
+from qtpy.QtWidgets import QApplication
+
+from napari_ceph.plugin import launch, reader
+
+
+def wait(seconds):
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        QApplication.processEvents()
+        time.sleep(0.01)
+
+
+viewer = napari.Viewer()
+viewer.window.resize(1366, 768)
+wait(1)
+launch.populate(viewer, reader.read_sample(), detect=True)
+while len(viewer.layers) < 2:
+    wait(0.1)
+wait(2)
+picture = Path(__file__).parents[1] / "docs" / "detect.png"
+viewer.screenshot(str(picture), canvas_only=False, flash=False)
+viewer.close()
