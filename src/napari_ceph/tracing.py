@@ -104,7 +104,7 @@ class Tracing(Record):
     def _index_by_name(cls, landmarks: Any) -> Any:
         if not isinstance(landmarks, list):
             return landmarks
-        by_name = {}
+        by_name: dict[str, Any] = {}
         for entry in landmarks:
             fields = dict(entry) if isinstance(entry, dict | Landmark) else {}
             name = str(fields.get("name", len(by_name)))
