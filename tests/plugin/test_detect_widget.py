@@ -180,6 +180,8 @@ def test_view_opens_the_sample_traced_and_writes_nothing(viewer, qtbot):
 
 def test_a_second_image_is_traced_and_shown_alone(viewer, points, widget, user, sample):
     second = viewer.add_image(sample.pixels[:, ::-1])
+    assert viewer.scene.camera.zoom * len(second.data) < viewer.canvas.size[0]
+    assert not viewer.canvas.overlays.scale_bar.visible
     user.detect(widget)
     assert [layer.visible for layer in viewer.layers] == [False, False, True, True]
     assert np.array_equal(viewer.layers[-1].scale, second.scale)

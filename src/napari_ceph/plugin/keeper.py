@@ -136,7 +136,13 @@ class TracingKeeper(QObject):
             self.failed.emit(failure)
 
     def _on_inserted(self, event: Any) -> None:
-        self._watch(event.value)
+        layer = event.value
+        self._watch(layer)
+        # A view set in one image's millimetres would show a corner of the next.
+        if layers.is_radiograph(layer):
+            layers.zoom_to(self._viewer, layer)
+            has_scale = layer.metadata.get(layers.SCALE) is not None
+            self._viewer.canvas.overlays.scale_bar.visible = has_scale
 
     def _watch(self, layer: Layer) -> None:
         if isinstance(layer, Points) and RECORD in layer.metadata:

@@ -132,9 +132,12 @@ def show(layer: Points, record: Record) -> None:
     select(layer, selected)
 
 
-def zoom_to(viewer: ViewerModel, layer: Points) -> None:
-    """Fill the canvas with the landmarks, which spreads their names apart."""
-    if len(layer.data) > 1 and viewer.dims.ndim == viewer.dims.ndisplay == 2:
+def zoom_to(viewer: ViewerModel, layer: Layer) -> None:
+    """Fill the canvas with the layer. For landmarks, that spreads the names apart."""
+    if (
+        np.ptp(layer.extent.data, axis=0).max() > 0
+        and viewer.dims.ndim == viewer.dims.ndisplay == 2
+    ):
         low, high = layer.extent.world
         viewer.scene.camera.center = (low + high) / 2
         fit = np.array(viewer.canvas.size) / np.maximum(high - low, 1e-6)
