@@ -49,6 +49,5 @@ def retrace(model: Model, appearance: Appearance, stored: Tracing | None) -> Tra
     checked = stored.checked_points if stored else {}
     pinned = {name: xy for name, xy in checked.items() if name in model.names}
     solved = model.solve(appearance, pinned)
-    # Pins come back as plain placed points, so the stored records take their place.
-    landmarks = solved.landmarks | (stored.checked if stored else {})
-    return solved.replace(landmarks=landmarks).over(stored)
+    # The pins are no new work of a person's, so their stored records win.
+    return solved.over(stored, since=solved)

@@ -43,10 +43,11 @@ def evaluate(
     ] = None,
 ) -> None:
     """Score a model against people's points, and the ruler against their scales."""
-    from napari_ceph.calibration import calibrate, explain_scale
+    from napari_ceph.calibration import explain_scale
     from napari_ceph.evaluation import Evaluation, RulerFigures
     from napari_ceph.io.labels import find_labelled
     from napari_ceph.landmarks.model_file import load_model
+    from napari_ceph.pipeline import settled_scale
 
     files = find_labelled(folder, labels or (), mm_per_pixel)
     loaded = load_model(model)
@@ -59,7 +60,7 @@ def evaluate(
         if example.readings:
             # Leaving out the images that the model rejects would flatter it.
             detected = loaded.detect(image, force=True)
-            scale = truth.scale if truth.has_settled_scale else calibrate(image, truth)
+            scale = settled_scale(image, truth)
             evaluation.add(detected, truth.replace(scale=scale), image.label)
         else:
             detected = None
