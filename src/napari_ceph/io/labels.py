@@ -27,11 +27,16 @@ Reading = dict[str, tuple[float, float]]
 
 @dataclass(frozen=True)
 class Example:
-    """An image, each reader's points on it, and its scale if one is known."""
+    """An image, each reader's points on it, and its scale if one is known.
+
+    `not_visible` has the landmarks that a reader listed without a place.
+    """
 
     image: Cephalogram
     readings: Sequence[Reading]
     scale: Scale | None = None
+    not_visible: frozenset[str] = frozenset()
+    patient: str | None = None
 
     @property
     def truth(self) -> Tracing:
@@ -61,11 +66,13 @@ class LabelledFile:
         image = read_image(self.image.path)
         readings: list[Reading] = []
         scales = []
+        absent: set[str] = set()
         for files in self.label_files:
             found = {}
             for path in files:
                 tracing = self._read(path, image)
                 scales.append(tracing.scale)
+                absent |= tracing.checked.keys() - tracing.checked_points.keys()
                 if points := tracing.checked_points:
                     _check_inside(points, image, path)
                     found[path] = points
@@ -73,7 +80,7 @@ class LabelledFile:
                 both = " and ".join(map(str, found))
                 raise FileError(image.label, f"it has labels in both {both}")
             readings += found.values()
-        return Example(image, readings, self._scale(image, scales))
+        return Example(image, readings, self._scale(image, scales), frozenset(absent))
 
     def _read(self, path: Path, image: Cephalogram) -> Tracing:
         if is_tracing_path(path):
