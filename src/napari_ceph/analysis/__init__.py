@@ -1,0 +1,1 @@
+"""Measurements, norms, studies, drawings and the report."""
