@@ -25,6 +25,7 @@ class TracingKeeper(QObject):
 
     changed = Signal()
     selection_changed = Signal()
+    model_changed = Signal()
     failed = Signal(str)
     _by_viewer: ClassVar[WeakValueDictionary[int, "TracingKeeper"]] = (
         WeakValueDictionary()
@@ -39,6 +40,7 @@ class TracingKeeper(QObject):
     def __init__(self, viewer: ViewerModel) -> None:
         super().__init__()
         self.folder: Path | None = None
+        self.model_path: Path | None = None
         self._viewer = viewer
         self._pending: set[Points] = set()
         self._showing = False
@@ -49,6 +51,11 @@ class TracingKeeper(QObject):
         viewer.layers.events.inserted.connect(self._on_inserted)
         for layer in viewer.layers:
             self._watch(layer)
+
+    def use_model(self, path: Path | None) -> None:
+        """Have every widget detect with this model, or with the bundled one."""
+        self.model_path = path and Path(path).absolute()
+        self.model_changed.emit()
 
     def points_of(self, record: Record | None) -> Points | None:
         own = (

@@ -58,6 +58,8 @@ class DetectWidget(ImageWidget):
         self._create_controls()
         self.button.clicked.connect(lambda: self.detect())
         self.insist.clicked.connect(lambda: self.detect(force=True))
+        self.model.chosen.connect(lambda: self._keeper.use_model(self.model.path))
+        self._keeper.model_changed.connect(self._refresh)
         self.show_map.toggled.connect(self._on_selection)
         # Layers must not come and go in the middle of napari's own events.
         self._later = QTimer(self)
@@ -123,6 +125,7 @@ class DetectWidget(ImageWidget):
 
     def _refresh(self) -> None:
         super()._refresh()
+        self.model.display(self._keeper.model_path)
         self.insist.hide()
         self.legend.setVisible(self._keeper.points_of(self._record) is not None)
         self._later.start()

@@ -1,0 +1,1 @@
+"""The Label and review widget, and its panels."""

@@ -1,0 +1,1 @@
+"""Labelling and reviewing a folder of images, without any window."""
