@@ -1,13 +1,17 @@
 """Finding the images under the paths that a user gives."""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from napari_ceph.errors import FileError, blaming
-from napari_ceph.io.images import IMAGE_SUFFIXES, is_dicom
+from napari_ceph.io.images import IMAGE_SUFFIXES, is_image
 
 OVERLAY_SUFFIX = ".overlay.jpg"
+# These crowd a folder of images, and are not worth opening to see what they hold.
+_OTHER_ENDINGS = (OVERLAY_SUFFIX, ".json", ".csv", ".txt", ".tps", ".pdf", "dicomdir")
 
 
 @dataclass(frozen=True)
@@ -27,9 +31,9 @@ def find_images(path: Path) -> list[ImageFile]:
     if not path.is_dir():
         return [ImageFile(path, Path(path.name))]
     images = [
-        ImageFile(file, file.relative_to(path))
-        for file in visible_files(path)
-        if _is_image(file)
+        ImageFile(path / below / entry.name, below / entry.name)
+        for below, entry in _walk(path, Path())
+        if _holds_image(entry)
     ]
     if not images:
         raise FileError(path, "this folder holds no JPEG, PNG, BMP, TIFF or DICOM file")
@@ -38,23 +42,36 @@ def find_images(path: Path) -> list[ImageFile]:
 
 def visible_files(folder: Path) -> Iterator[Path]:
     """Every file below `folder` in order, but for hidden ones and their kin."""
-    with blaming(folder, "it cannot be listed"):
-        entries = sorted(folder.iterdir())
-    for entry in entries:
-        if entry.name.startswith((".", "__MACOSX")):
-            continue
-        if not entry.is_dir():
-            yield entry
-        elif not (entry.is_symlink() and _leads_back(entry)):
-            yield from visible_files(entry)
+    return (Path(entry.path) for _, entry in _walk(folder, Path()))
 
 
 def without_repeats(images: Iterable[ImageFile]) -> list[ImageFile]:
     """Drop images that overlapping paths name a second time."""
-    unique: dict[Path, ImageFile] = {}
+    resolve = cache(Path.resolve)
+    unique: dict[tuple[Path, str], ImageFile] = {}
     for image in images:
-        unique.setdefault(image.path.parent.resolve() / image.path.name, image)
+        unique.setdefault((resolve(image.path.parent), image.path.name), image)
     return list(unique.values())
+
+
+def _walk(folder: Path, below: Path) -> Iterator[tuple[Path, os.DirEntry[str]]]:
+    """Each file's entry, and its folder's path below the one where the walk began."""
+    with blaming(folder, "it cannot be listed"), os.scandir(folder) as listing:
+        entries = sorted(listing, key=lambda entry: os.path.normcase(entry.name))
+    for entry in entries:
+        if entry.name.startswith((".", "__MACOSX")):
+            continue
+        if not _is_folder(entry):
+            yield below, entry
+        elif not (entry.is_symlink() and _leads_back(folder / entry.name)):
+            yield from _walk(folder / entry.name, below / entry.name)
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # A link that leads nowhere is a bad file, to be named later.
+        return False
 
 
 def _leads_back(link: Path) -> bool:
@@ -62,12 +79,8 @@ def _leads_back(link: Path) -> bool:
     return any(each.resolve() == target for each in link.absolute().parents)
 
 
-def _is_image(path: Path) -> bool:
-    name = path.name.lower()
-    if name.endswith(IMAGE_SUFFIXES):
-        return not name.endswith(OVERLAY_SUFFIX)
-    # Scanners name DICOM files by a counter or by a dotted number.
-    if name == "dicomdir" or path.suffix.strip(".0123456789") or not path.is_file():
+def _holds_image(entry: os.DirEntry[str]) -> bool:
+    name = entry.name.lower()
+    if name.endswith(_OTHER_ENDINGS):
         return False
-    with blaming(path, "it cannot be read"), path.open("rb") as stream:
-        return is_dicom(stream)
+    return name.endswith(IMAGE_SUFFIXES) or is_image(entry.path)

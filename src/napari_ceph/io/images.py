@@ -10,6 +10,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from napari_ceph.cephalogram import MAX_PIXELS, Cephalogram, check_size
 from napari_ceph.errors import FileError, blaming
+from napari_ceph.tracing import ImageInfo
 
 DICOM_SUFFIXES = (".dcm", ".dicom")
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", *DICOM_SUFFIXES)
@@ -33,6 +34,29 @@ def read_image(path: Path | str) -> Cephalogram:
         from napari_ceph.io.dicom import read_dicom  # pydicom is slow to import.
 
         return read_dicom(path)
+
+
+def read_info(path: Path | str) -> ImageInfo:
+    """An image's displayed size and pixel aspect, from its header alone."""
+    path = Path(path)
+    with blaming(path, "the image is damaged", Exception), path.open("rb") as stream:
+        try:
+            picture = Image.open(stream, formats=_FORMATS)
+        except (UnidentifiedImageError, Image.DecompressionBombError):
+            return read_image(path).info.model_copy(update={"fingerprint": None})
+        width, height = picture.size
+        if picture.format != "TIFF" and Image.Image.getexif(picture).get(274, 1) > 4:
+            width, height = height, width
+        return ImageInfo(name=path.name, width=width, height=height)
+
+
+def is_image(path: Path | str) -> bool:
+    """Whether the file starts as an image does, whatever its name."""
+    try:
+        with Path(path).open("rb") as stream:
+            return is_dicom(stream)
+    except OSError:
+        return False
 
 
 def is_dicom(stream: BinaryIO) -> bool:
