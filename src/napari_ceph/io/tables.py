@@ -11,6 +11,8 @@ from napari_ceph.tracing import Scale, Tracing
 
 Cell = str | float | None
 
+FORMULA_STARTS = ("=", "+", "-", "@")
+
 LANDMARK_COLUMNS = (
     "image",
     "landmark",
@@ -61,6 +63,6 @@ def write_csv(
 
 def _inert(cell: Cell) -> Cell:
     """Keep a spreadsheet from running text as a formula."""
-    if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
+    if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS):
         return "'" + cell
     return float(f"{cell:.8g}") if isinstance(cell, float) else cell

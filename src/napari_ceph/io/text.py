@@ -1,4 +1,4 @@
-"""Reading the small text files that hold labels."""
+"""Reading the text files that hold labels."""
 
 import json
 from pathlib import Path
@@ -6,11 +6,11 @@ from typing import Any
 
 from napari_ceph.errors import FileError, blaming
 
-_MAX_BYTES = 10_000_000
+MAX_BYTES = 64_000_000
 
 
 def read_text(path: Path) -> str:
-    with blaming(path, "it is not UTF-8 text", UnicodeError):
+    with blaming(path, "it is not UTF-8 text, so save it as that", UnicodeError):
         return _read_bytes(path).decode("utf-8-sig")
 
 
@@ -20,7 +20,10 @@ def read_json(path: Path) -> Any:
 
 
 def _read_bytes(path: Path) -> bytes:
-    if path.stat().st_size > _MAX_BYTES:
-        limit = f"{_MAX_BYTES // 10**6} MB"
+    size = path.stat().st_size
+    if size > MAX_BYTES:
+        limit = f"{MAX_BYTES // 10**6} MB"
         raise FileError(path, f"it is over the limit of {limit} for a label file")
+    if not size:
+        raise FileError(path, "the file is empty")
     return path.read_bytes()
