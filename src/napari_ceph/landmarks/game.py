@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from napari_ceph.landmarks.geometry import Floats, Points, Pose, fit_pose_robustly
-from napari_ceph.landmarks.maps import LOG_RANGE, Candidates, Maps
+from napari_ceph.landmarks.maps import Candidates, Maps, centre_of_peak
 from napari_ceph.landmarks.shape import ShapeModel
 
 Choices = NDArray[np.intp]
@@ -19,7 +19,6 @@ Choices = NDArray[np.intp]
 _RANDOM_STARTS = 14
 _POSE_ROUNDS = 3
 _PINNED_POSE_WEIGHT = 2.0
-_CENTROID_WINDOW = 1.5  # In cells.
 _SHAPE_WEIGHT_IN_A_PEAK = 0.06
 
 
@@ -124,9 +123,4 @@ def _re_evaluate(
     place = player.domain[np.argmax((1 - tau) * player.domain_payoffs + tau * support)]
     # The game chooses the peak. Within it the map knows best, as no face is average.
     payoffs = player.domain_payoffs + min(tau, _SHAPE_WEIGHT_IN_A_PEAK) * support
-    weights = np.exp(LOG_RANGE * (payoffs - payoffs.max()))
-    for _ in range(3):
-        distances = np.abs(player.domain - place) / (_CENTROID_WINDOW * cell)
-        near = weights * np.exp(-0.5 * distances**2)
-        place = near @ player.domain / near.sum()
-    return complex(place)
+    return centre_of_peak(player.domain, payoffs, place, cell)

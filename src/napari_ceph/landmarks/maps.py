@@ -15,6 +15,7 @@ LOG_RANGE = 10.0
 _CANDIDATES = 6
 _DOMAIN_MARGIN = 4
 _PEAK_CELLS = 5
+_CENTROID_WINDOW = 1.5  # In cells.
 
 
 @dataclass(frozen=True)
@@ -114,6 +115,18 @@ class Engine(Protocol):
 
     def close_up(self, pixels: NDArray, pose: Pose) -> Maps:
         """Fine maps around a mean shape that lies at `pose`."""
+
+
+def centre_of_peak(
+    places: Points, payoffs: Floats, start: complex, cell: float
+) -> complex:
+    """The middle, between cells, of the peak that `start` lies on."""
+    weights = np.exp(LOG_RANGE * (payoffs - payoffs.max()))
+    for _ in range(3):
+        distances = np.abs(places - start) / (_CENTROID_WINDOW * cell)
+        near = weights * np.exp(-0.5 * distances**2)
+        start = near @ places / near.sum()
+    return complex(start)
 
 
 def softmax(logits: NDArray, axis: int | tuple[int, ...]) -> NDArray:

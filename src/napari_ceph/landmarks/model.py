@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Protocol
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
@@ -14,7 +14,8 @@ from napari_ceph.landmarks.appearance import Appearance
 from napari_ceph.landmarks.finder import Finder
 from napari_ceph.landmarks.game import play
 from napari_ceph.landmarks.geometry import transform
-from napari_ceph.landmarks.network.engine import NetworkEngine
+from napari_ceph.landmarks.maps import Engine
+from napari_ceph.landmarks.refinement import Refinement
 from napari_ceph.landmarks.shape import ShapeModel
 from napari_ceph.landmarks.uncertainty import Uncertainty, symptoms
 from napari_ceph.tracing import Landmark, Tracing
@@ -29,13 +30,23 @@ _BORDER_MARGIN = 0.02  # In extents of the shape: black air looks like border to
 Pins = Mapping[str, Sequence[float]]
 
 
+class StoredEngine(Engine, Protocol):
+    """An engine that a model file can hold, as named members."""
+
+    kind: str
+    landmarks: int
+
+    def members(self) -> dict[str, bytes]: ...
+
+
 class Card(BaseModel):
     """What a model is, and how it did on images held out of its training."""
 
     model_config = ConfigDict(frozen=True)
 
     name: str
-    landmarks: Annotated[list[str], Field(min_length=FEWEST_LANDMARKS)]
+    landmarks: Annotated[list[str], Field(min_length=1)]
+    auxiliary: list[str] = []
     training_set: str
     training_images: int
     held_out_images: int
@@ -59,14 +70,20 @@ class Model:
     """Finds the landmarks named in its card."""
 
     card: Card
-    engine: NetworkEngine
+    engine: StoredEngine
     shape: ShapeModel
     uncertainty: Uncertainty
     typical: TypicalScores
+    refinement: Refinement | None = None
 
     @property
     def names(self) -> list[str]:
         return self.card.landmarks
+
+    @property
+    def players(self) -> list[str]:
+        """The names, then those of the auxiliary landmarks, which results omit."""
+        return self.card.landmarks + self.card.auxiliary
 
     def detect(
         self, image: Cephalogram, pinned: Pins | None = None, *, force: bool = False
@@ -103,6 +120,8 @@ class Model:
             for name, xy in (pinned or {}).items()
         }
         points, pose = play(appearance.maps, self.shape, pins)
+        if self.refinement:
+            points = self.refinement.refine(appearance.maps, points, pose, pins)
         radii = self.uncertainty.radii(symptoms(appearance, self.shape, points, pose))
         flags = (radii > self.uncertainty.flag_radius) | (
             not self._recognises(appearance)

@@ -1,20 +1,23 @@
 """`.cephmodel`: a zip of JSON, arrays and ONNX. Opening one runs no code."""
 
+import io
 import json
 import zipfile
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from napari_ceph.errors import FileError, blaming
 from napari_ceph.files import write_atomically
 from napari_ceph.landmark_sets import DATA_FOLDER
+from napari_ceph.landmarks.forest.engine import ForestEngine
 from napari_ceph.landmarks.model import Card, Model, TypicalScores
 from napari_ceph.landmarks.network.engine import NetworkEngine
+from napari_ceph.landmarks.refinement import Refinement
 from napari_ceph.landmarks.shape import GameConstants, ShapeModel
 from napari_ceph.landmarks.uncertainty import Uncertainty
 
@@ -23,17 +26,19 @@ BUNDLED = DATA_FOLDER / f"aariz-29{SUFFIX}"
 _FORMAT = "napari-ceph-model"
 _VERSION = 1
 _MAX_BYTES = 500_000_000
+_REFINEMENT = "refinement.npz"
 _ARRAYS = ("mean", "graph", "densities")
 
 
 class _Description(BaseModel):
     format: str = _FORMAT
     version: int = _VERSION
-    engine: Literal["network"] = "network"
+    engine: Literal["network", "forest"]
     card: Card
     game: GameConstants
     uncertainty: Uncertainty
     typical: TypicalScores
+    refinement_strength: Annotated[float, Field(gt=0, le=10)] | None = None
 
 
 def load_model(path: Path | str | None = None) -> Model:
@@ -44,10 +49,12 @@ def load_model(path: Path | str | None = None) -> Model:
 def save_model(model: Model, path: Path | str) -> None:
     """Write a model file."""
     description = _Description(
+        engine=model.engine.kind,  # type: ignore[arg-type]
         card=model.card,
         game=model.shape.constants,
         uncertainty=model.uncertainty,
         typical=model.typical,
+        refinement_strength=model.refinement.strength if model.refinement else None,
     )
     with (
         write_atomically(Path(path)) as stream,
@@ -55,7 +62,11 @@ def save_model(model: Model, path: Path | str) -> None:
     ):
         archive.writestr("model.json", description.model_dump_json(indent=1))
         # Weights hardly compress, and open faster as they are.
-        archive.writestr("network.onnx", model.engine.onnx, zipfile.ZIP_STORED)
+        for name, content in model.engine.members().items():
+            archive.writestr(name, content, zipfile.ZIP_STORED)
+        if model.refinement:
+            with archive.open(_REFINEMENT, "w") as member:
+                np.savez(member, allow_pickle=False, **model.refinement.arrays())
         for name in _ARRAYS:
             with archive.open(f"{name}.npy", "w") as member:
                 np.save(member, getattr(model.shape, name), allow_pickle=False)
@@ -83,12 +94,18 @@ def _read(path: Path) -> Model:
             raise FileError(path, cause)
         description = _Description.model_validate(content)
         mean, graph, densities = (_array(archive, name) for name in _ARRAYS)
+        engine = NetworkEngine if description.engine == "network" else ForestEngine
+        refinement = None
+        if strength := description.refinement_strength:
+            arrays = np.load(io.BytesIO(archive.read(_REFINEMENT)), allow_pickle=False)
+            refinement = Refinement.from_arrays(arrays, strength)
         model = Model(
             description.card,
-            NetworkEngine(archive.read("network.onnx")),
+            engine.load(archive.read),
             ShapeModel(mean, graph, densities, description.game),
             description.uncertainty,
             description.typical,
+            refinement,
         )
         _check_parts_agree(model)
         return model
@@ -102,8 +119,9 @@ def _array(archive: zipfile.ZipFile, name: str) -> NDArray:
 def _check_parts_agree(model: Model) -> None:
     shape = model.shape
     counts = {
-        len(model.names),
-        len(set(model.names)),
+        len(model.players),
+        len(set(model.players)),
+        len(model.refinement.order if model.refinement else model.players),
         model.engine.landmarks,
         len(model.uncertainty.intercepts),
         len(shape.mean),

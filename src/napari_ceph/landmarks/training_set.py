@@ -1,17 +1,17 @@
 """Labelled images checked, turned upright and brought into arrays for training."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from napari_ceph.cephalogram import with_square_pixels
-from napari_ceph.errors import CephError, FileError
+from napari_ceph.errors import CephError
 from napari_ceph.io.labels import Example
+from napari_ceph.landmark_sets import standard_name
+from napari_ceph.landmarks import split
 from napari_ceph.landmarks.geometry import (
-    MISSING,
     Points,
     Pose,
     extent,
@@ -19,92 +19,62 @@ from napari_ceph.landmarks.geometry import (
     mean_shape,
     transform,
 )
-from napari_ceph.landmarks.model import FEWEST_LANDMARKS
+from napari_ceph.landmarks.model import FEWEST_LANDMARKS, Model
 from napari_ceph.landmarks.orientation import ORIENTATIONS, UPRIGHT, Orientation
-from napari_ceph.landmarks.view import View, shrink
+from napari_ceph.landmarks.recipe import Recipe
+from napari_ceph.landmarks.subject import Subject
+from napari_ceph.landmarks.view import View
 
 FEWEST_IMAGES = 3
-# A reader this far from the readers' mean, in extents, marked something else.
-_DISPUTED = 0.04
-_KEPT_EXTENT = 600  # Pixels across the landmarks; more would only take memory.
+_FILES_NAMED = 5
 _SMALLEST_SHARE = 0.2  # Of the image that the shape's box is taken to cover.
 _TURNS = [each for each in ORIENTATIONS if not each.negative]
 
 
 @dataclass(frozen=True)
-class Subject:
-    """An image with square pixels, and its labelled points by name."""
-
-    pixels: NDArray
-    labelled: dict[str, complex]
-    mm_per_pixel: float | None
-
-    @classmethod
-    def of(cls, example: Example) -> "Subject":
-        pixels, to_square = with_square_pixels(example.image)
-        truth = {n: complex(*xy) for n, xy in example.truth.checked_points.items()}
-        size = extent(np.array(list(truth.values())))
-        for reading in example.readings:
-            for name, xy in reading.items():
-                if abs(complex(*xy) - truth.get(name, MISSING)) > _DISPUTED * size:
-                    del truth[name]
-        if len(set(truth.values())) < FEWEST_LANDMARKS:
-            cause = f"training needs {FEWEST_LANDMARKS} separate points on each image"
-            raise FileError(example.image.label, cause)
-        factor = max(1, int(size // _KEPT_EXTENT))
-        points = transform(to_square, np.array(list(truth.values())))
-        points = (points + 0.5 + 0.5j) / factor - 0.5 - 0.5j
-        return cls(
-            shrink(pixels, factor),
-            dict(zip(truth, points, strict=True)),
-            example.scale.mm_per_pixel * factor if example.scale else None,
-        )
-
-    def points(self, names: Sequence[str]) -> Points:
-        return np.array([self.labelled.get(name, MISSING) for name in names])
-
-    def turned(self, orientation: Orientation) -> "Subject":
-        matrix = orientation.matrix(self.pixels.shape)
-        points = transform(matrix, np.array(list(self.labelled.values())))
-        labelled = dict(zip(self.labelled, points, strict=True))
-        return replace(self, pixels=orientation.apply(self.pixels), labelled=labelled)
-
-
-@dataclass(frozen=True)
 class TrainingSet:
-    """Upright subjects, split into those to fit and those held out."""
+    """Upright subjects, split into those to fit and those held out.
+
+    The `auxiliary` landmarks end `names`. `skipped` images have too few points.
+    """
 
     names: list[str]
+    auxiliary: list[str]
     fitted: list[Subject]
     held_out: list[Subject]
+    skipped: list[str]
     mean: Points
 
     @classmethod
-    def of(
-        cls, subjects: list[Subject], upright: dict[str, complex], seed: int
-    ) -> "TrainingSet":
-        """`upright` is a shape that shows which way up to train, and may be empty."""
-        if len(subjects) < FEWEST_IMAGES:
-            raise CephError(
-                f"Training needs at least {FEWEST_IMAGES} images with points that a "
-                f"person placed or accepted, and there are {len(subjects)}."
-            )
+    def of(cls, examples: Iterable[Example], recipe: Recipe) -> "TrainingSet":
+        start = recipe.start
+        subjects, skipped = _read(examples, set(map(standard_name, recipe.without)))
         by_count = sorted(subjects, key=lambda subject: -len(subject.labelled))
         names = list(dict.fromkeys(n for each in by_count for n in each.labelled))
+        auxiliary = list(dict.fromkeys(map(standard_name, recipe.auxiliary)))
+        _check_enough(subjects, skipped, start)
         _check_overlap(by_count)
+        _check_auxiliary(auxiliary, names, subjects)
+        names = [name for name in names if name not in auxiliary] + auxiliary
+
+        upright = (
+            dict(zip(start.players, start.shape.mean, strict=True)) if start else {}
+        )
         if len(upright.keys() & set(names)) < FEWEST_LANDMARKS:
             upright = _usual_shape(by_count)
         subjects = [each.turned(_turn_towards(upright, each)) for each in subjects]
-        held = _held_out(subjects, seed)
-        fitted = [each for index, each in enumerate(subjects) if index not in held]
-        mean = _mean(fitted, names)
+        held = split.held_out(subjects)
+        mean = _mean(
+            [s for index, s in enumerate(subjects) if index not in held], names
+        )
         negatives = _odd_polarity(subjects, names, mean)
         subjects = [
             each.turned(Orientation(negative=True)) if negative else each
             for each, negative in zip(subjects, negatives, strict=True)
         ]
         fitted = [each for index, each in enumerate(subjects) if index not in held]
-        return cls(names, fitted, [subjects[index] for index in held], mean)
+        held_out = [subjects[index] for index in sorted(held)]
+        return cls(names, auxiliary, fitted, held_out, skipped, mean)
 
     def pose(self, subject: Subject) -> Pose:
         return fit_pose(self.mean, subject.points(self.names))
@@ -114,31 +84,91 @@ class TrainingSet:
         return np.array([self.pose(s).undo(s.points(self.names)) for s in self.fitted])
 
 
-def _check_overlap(by_count: list[Subject]) -> None:
-    """Shapes are compared through the landmarks of the most complete one."""
-    fullest = by_count[0].labelled.keys()
-    for subject in by_count:
-        if len(fullest & subject.labelled.keys()) < FEWEST_LANDMARKS:
+def _read(
+    examples: Iterable[Example], without: set[str]
+) -> tuple[list[Subject], list[str]]:
+    """The usable examples, and the names of those with too few points."""
+    subjects, skipped, faults = [], [], []
+    unplaced: dict[str, list[str]] = {}
+    placed: set[str] = set()
+    for example in examples:
+        placed.update(*example.readings)
+        for name in example.not_visible - without:
+            unplaced.setdefault(name, []).append(example.image.label)
+        try:
+            subject = Subject.of(example, without)
+        except CephError as error:
+            faults.append(str(error))
+            continue
+        if subject is not None:
+            subjects.append(subject)
+        elif example.readings:
+            skipped.append(example.image.label)
+    faults += [
+        f"{name} is never labelled: it has no place on {_listed(files)}. "
+        "Label it, or train without it."
+        for name, files in sorted(unplaced.items())
+        if name not in placed
+    ]
+    if faults:
+        raise CephError("\n".join(faults))
+    return subjects, skipped
+
+
+def _listed(files: Sequence[str]) -> str:
+    more = len(files) - _FILES_NAMED
+    return ", ".join(files[:_FILES_NAMED]) + (f" and {more} more" if more > 0 else "")
+
+
+def _check_enough(
+    subjects: list[Subject], skipped: list[str], start: Model | None
+) -> None:
+    """One image can adjust a model's own landmarks. New ones take more."""
+    counts = Counter(name for subject in subjects for name in subject.labelled)
+    new = [name for name in counts if start is None or name not in start.players]
+    fewest = FEWEST_IMAGES if new or start is None else 1
+    if len(subjects) < fewest:
+        usable = _listed([subject.label for subject in subjects]) or "none"
+        short = f" Too few points are on {_listed(skipped)}." if skipped else ""
+        raise CephError(
+            f"Training needs {fewest} or more images, each with at least "
+            f"{FEWEST_LANDMARKS} points that a person placed or accepted, and found "
+            f"{'only ' if subjects else ''}{usable}.{short}"
+        )
+    for name in new:
+        if counts[name] < split.FEWEST_EXAMPLES_OF_A_LANDMARK:
+            file = next(each.label for each in subjects if name in each.labelled)
             raise CephError(
-                f"The images must share at least {FEWEST_LANDMARKS} landmarks, but one "
-                f"has {', '.join(subject.labelled)} and another {', '.join(fullest)}."
+                f"{name} is labelled only on {file}. Label it on more images, or "
+                "train without it."
             )
 
 
-def _held_out(subjects: list[Subject], seed: int) -> list[int]:
-    """A random few, never including the last images that show some landmark."""
-    wanted = min(30, max(1, round(0.15 * len(subjects))))
-    remaining = Counter(name for subject in subjects for name in subject.labelled)
-    held: list[int] = []
-    for index in np.random.default_rng(seed).permutation(len(subjects)):
-        names = subjects[index].labelled
-        if len(held) < wanted and all(remaining[name] > 2 for name in names):
-            held.append(int(index))
-            remaining.subtract(names.keys())
-    rare = [name for name, count in remaining.items() if count < 2 + (not held)]
-    if rare:
-        raise CephError(f"Too few images are labelled with {', '.join(rare)}.")
-    return held
+def _check_overlap(by_count: list[Subject]) -> None:
+    """Shapes are compared through the landmarks of the most complete one."""
+    fullest = by_count[0]
+    for subject in by_count:
+        if len(fullest.labelled.keys() & subject.labelled.keys()) < FEWEST_LANDMARKS:
+            first, second = (
+                f"{each.label} has {', '.join(each.labelled)}"
+                for each in (subject, fullest)
+            )
+            raise CephError(
+                f"The images must share at least {FEWEST_LANDMARKS} landmarks, but "
+                f"{first} and {second}."
+            )
+
+
+def _check_auxiliary(
+    auxiliary: list[str], names: list[str], subjects: list[Subject]
+) -> None:
+    if unknown := [name for name in auxiliary if name not in names]:
+        files = _listed([subject.label for subject in subjects])
+        raise CephError(
+            f"{', '.join(unknown)} cannot be auxiliary: it is never labelled on {files}."
+        )
+    if len(auxiliary) == len(names):
+        raise CephError("At least one landmark must not be auxiliary.")
 
 
 def _mean(subjects: list[Subject], names: list[str]) -> Points:

@@ -1,6 +1,8 @@
 """Everything that is chosen on held-out images: the game's constants, the radii."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -15,13 +17,19 @@ from napari_ceph.landmarks.geometry import Floats, Points, Pose, transform
 from napari_ceph.landmarks.graph import sparse_graph
 from napari_ceph.landmarks.maps import Engine
 from napari_ceph.landmarks.model import TypicalScores
+from napari_ceph.landmarks.recipe import Progress, Recipe, Step
+from napari_ceph.landmarks.refinement import Refinement
 from napari_ceph.landmarks.shape import GameConstants, ShapeModel
+from napari_ceph.landmarks.subject import Subject
 from napari_ceph.landmarks.training_set import TrainingSet
 from napari_ceph.landmarks.uncertainty import Uncertainty, symptoms
 
+_MOST_IMAGES = 30
+_ENOUGH_TO_CHOOSE = 6  # Held-out images.
 _DISTURBED_COPIES = 2
 _DISTURBED_WEIGHT = 0.1  # Most real images are good ones.
 _WORTH_CHANGING = 0.99  # On so few images, a smaller gain is chance.
+_REFINEMENT_STRENGTHS = (0.5, 1.0, 2.0)
 _CHOICES = {
     "shape_weight": (0.2, 0.35, 0.5, 0.65, 0.8),
     "distance_weight": (0.5, 0.75, 0.9),
@@ -43,38 +51,61 @@ class _Trial:
 
 
 def tune(
-    engine: Engine, data: TrainingSet, seed: int
-) -> tuple[ShapeModel, Uncertainty, TypicalScores]:
-    trials = _trials(Finder(engine, data.mean), data, np.random.default_rng(seed))
-    shape = _best_shape(data, trials)
+    engine: Engine, data: TrainingSet, recipe: Recipe, progress: Progress
+) -> tuple[ShapeModel, Uncertainty, TypicalScores, Refinement | None]:
+    enough = len(data.held_out) >= _ENOUGH_TO_CHOOSE
+    # A fine-tuned model is better off with its base's choices than with chance ones.
+    start = None if enough else recipe.start
+    subjects = (data.held_out or data.fitted)[:_MOST_IMAGES]
+    finder, rng = Finder(engine, data.mean), np.random.default_rng(recipe.seed)
+    trials = []
+    for done, subject in enumerate(subjects, 1):
+        trials += _trials(finder, data, subject, 0 if start else _DISTURBED_COPIES, rng)
+        progress(Step("Trying held-out images", done, len(subjects)))
+
+    shapes = data.aligned_shapes
+    shape_with = partial(ShapeModel.fit, data.mean, shapes, sparse_graph(shapes))
+    shape = shape_with(start.shape.constants if start else GameConstants())
+    if enough:
+        shape = _best_shape(shape, shape_with, trials, progress)
+    solutions = [play(trial.appearance.maps, shape, {}) for trial in trials]
+    refinement = None
+    if enough or recipe.preset == "paper":
+        refinement = _best_refinement(shapes, trials, solutions, recipe, progress)
+
     signs, errors = [], []
-    for trial in trials:
-        points, pose = play(trial.appearance.maps, shape, {})
+    for trial, (points, pose) in zip(trials, solutions, strict=True):
+        if refinement:
+            points = refinement.refine(trial.appearance.maps, points, pose, ())
         signs.append(symptoms(trial.appearance, shape, points, pose))
-        errors.append(trial.errors(points))
-    undisturbed = np.array([trial.undisturbed for trial in trials])
+        errors.append(trial.errors(points) if data.held_out or not start else np.nan)
+    if start:
+        rows = [
+            start.players.index(n) if n in start.players else None for n in data.names
+        ]
+        uncertainty = start.uncertainty.adapted(rows, np.array(signs), np.array(errors))
+    else:
+        undisturbed = np.array([trial.undisturbed for trial in trials])
+        uncertainty = Uncertainty.fit(np.array(signs), np.array(errors), undisturbed)
     usual = [trial.appearance for trial in trials if trial.undisturbed]
     typical = TypicalScores(
         overview=float(np.median([each.overview_score for each in usual])),
         match=float(np.median([each.match for each in usual])),
     )
-    return (
-        shape,
-        Uncertainty.fit(np.array(signs), np.array(errors), undisturbed),
-        typical,
-    )
+    return shape, uncertainty, typical, refinement
 
 
-def _trials(finder: Finder, data: TrainingSet, rng: Generator) -> list[_Trial]:
-    """Each held-out image as it is, and spoilt: good images alone show few misses."""
+def _trials(
+    finder: Finder, data: TrainingSet, subject: Subject, copies: int, rng: Generator
+) -> list[_Trial]:
+    """An image as it is, and spoilt copies: good images alone show few misses."""
+    pose, truth = data.pose(subject), subject.points(data.names)
     trials = []
-    for subject in data.held_out:
-        pose, truth = data.pose(subject), subject.points(data.names)
-        for copy in range(1 + _DISTURBED_COPIES):
-            pixels = _disturbed(subject.pixels, pose, rng) if copy else subject.pixels
-            # The subjects are upright, so the first glance is the one to keep.
-            appearance = Appearance.of(Cephalogram(pixels), finder, enough=0)
-            trials.append(_Trial(appearance, truth, pose.size, not copy))
+    for copy in range(1 + copies):
+        pixels = _disturbed(subject.pixels, pose, rng) if copy else subject.pixels
+        # The subjects are upright, so the first glance is the one to keep.
+        appearance = Appearance.of(Cephalogram(pixels), finder, enough=0)
+        trials.append(_Trial(appearance, truth, pose.size, not copy))
     return trials
 
 
@@ -91,23 +122,58 @@ def _disturbed(pixels: NDArray, pose: Pose, rng: Generator) -> NDArray:
     return grey
 
 
-def _best_shape(data: TrainingSet, trials: list[_Trial]) -> ShapeModel:
-    """Try each constant in turn, keeping a value that clearly lowers the mean error."""
-    shapes = data.aligned_shapes
-    graph = sparse_graph(shapes)
+def _mean_error(trials: list[_Trial], solutions: list[Points]) -> float:
+    errors = [t.errors(points) for t, points in zip(trials, solutions, strict=True)]
     weights = [1 if trial.undisturbed else _DISTURBED_WEIGHT for trial in trials]
+    return float(np.average(np.nanmean(errors, axis=1), weights=weights))
 
-    def scored(constants: GameConstants) -> tuple[float, ShapeModel]:
-        shape = ShapeModel.fit(data.mean, shapes, graph, constants)
-        errors = [t.errors(play(t.appearance.maps, shape, {})[0]) for t in trials]
-        return float(np.average(np.nanmean(errors, axis=1), weights=weights)), shape
 
-    least, best = scored(GameConstants())
-    for name, values in _CHOICES.items():
-        start = best.constants
-        for value in values:
-            if value != getattr(start, name):
-                error, shape = scored(start.model_copy(update={name: value}))
-                if error < _WORTH_CHANGING * least:
-                    least, best = error, shape
+def _best_shape(
+    best: ShapeModel,
+    shape_with: Callable[[GameConstants], ShapeModel],
+    trials: list[_Trial],
+    progress: Progress,
+) -> ShapeModel:
+    """Try each constant in turn, keeping a value that clearly lowers the mean error."""
+
+    def error_of(shape: ShapeModel) -> float:
+        solutions = [play(trial.appearance.maps, shape, {})[0] for trial in trials]
+        return _mean_error(trials, solutions)
+
+    least = error_of(best)
+    changes = [(name, value) for name, values in _CHOICES.items() for value in values]
+    for done, (name, value) in enumerate(changes, 1):
+        if value != getattr(best.constants, name):
+            shape = shape_with(best.constants.model_copy(update={name: value}))
+            if (error := error_of(shape)) < _WORTH_CHANGING * least:
+                least, best = error, shape
+        progress(Step("Tuning the shape", done, len(changes)))
+    return best
+
+
+def _best_refinement(
+    shapes: Points,
+    trials: list[_Trial],
+    solutions: list[tuple[Points, Pose]],
+    recipe: Recipe,
+    progress: Progress,
+) -> Refinement | None:
+    """The paper's refinement for its preset, and otherwise one that clearly helps."""
+    pairs = list(zip(trials, solutions, strict=True))
+    errors = np.array([t.errors(points) for t, (points, _) in pairs if t.undisturbed])
+    refinement = Refinement.fit(
+        shapes,
+        errors,
+        recipe.seed,
+        lambda done: progress(Step("Learning the refinement", done, shapes.shape[1])),
+    )
+    if recipe.preset == "paper":
+        return refinement
+    best = None
+    least = _WORTH_CHANGING * _mean_error(trials, [points for points, _ in solutions])
+    for strength in _REFINEMENT_STRENGTHS:
+        tried = replace(refinement, strength=strength)
+        refined = [tried.refine(t.appearance.maps, *found, ()) for t, found in pairs]
+        if (error := _mean_error(trials, refined)) < least:
+            least, best = error, tried
     return best

@@ -1,6 +1,7 @@
 """A radius that holds the true point nine times in ten, and the flag on large ones."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,6 +57,29 @@ class Uncertainty(BaseModel):
     def radii(self, signs: Floats) -> Floats:
         return np.exp(np.minimum(signs @ self.weights + self.intercepts, 0))
 
+    def adapted(
+        self, rows: Sequence[int | None], signs: Floats, errors: Floats
+    ) -> "Uncertainty":
+        """For a fine-tuned model, whose few held-out errors can set only the level.
+
+        `rows` has each landmark's place in this model, or None for a new one.
+        """
+        usual = float(np.mean(self.intercepts))
+        intercepts = np.array(
+            [usual if r is None else self.intercepts[r] for r in rows]
+        )
+        known = np.isfinite(errors)
+        level = 1.0
+        if known.any():
+            level = _level(
+                errors[known], np.exp(signs @ self.weights + intercepts)[known]
+            )
+        return Uncertainty(
+            weights=self.weights,
+            intercepts=list(intercepts + np.log(level)),
+            flag_radius=min(self.flag_radius * level, _ALWAYS_FLAGGED),
+        )
+
     @classmethod
     def fit(
         cls, signs: Floats, errors: Floats, undisturbed: NDArray[np.bool_]
@@ -80,12 +104,16 @@ class Uncertainty(BaseModel):
 
         usual = known & undisturbed[:, None]
         unscaled = np.exp(signs @ weights + intercepts)[usual]
-        scores = np.sort((errors[usual] + 1e-9) / unscaled)
-        # The rank that split conformal prediction prescribes.
-        level = scores[min(math.ceil(COVERAGE * (len(scores) + 1)), len(scores)) - 1]
+        level = _level(errors[usual], unscaled)
         flag_radius = np.quantile(unscaled * level, 1 - _FLAGGED_SHARE)
         return cls(
             weights=tuple(weights),
             intercepts=list(intercepts + np.log(level)),
             flag_radius=min(flag_radius, _ALWAYS_FLAGGED),
         )
+
+
+def _level(errors: Floats, radii: Floats) -> float:
+    """The factor on `radii` at the rank that split conformal prediction prescribes."""
+    scores = np.sort((errors + 1e-9) / radii)
+    return float(scores[min(math.ceil(COVERAGE * (len(scores) + 1)), len(scores)) - 1])

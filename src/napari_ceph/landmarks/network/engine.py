@@ -1,5 +1,7 @@
 """Running the heatmap network."""
 
+from collections.abc import Callable
+
 import onnxruntime
 from numpy.typing import NDArray
 
@@ -8,9 +10,13 @@ from napari_ceph.landmarks.maps import Maps, softmax
 from napari_ceph.landmarks.network import inputs
 from napari_ceph.landmarks.view import View
 
+_MEMBER = "network.onnx"
+
 
 class NetworkEngine:
     """The `Engine` whose maps come from an ONNX network."""
+
+    kind = "network"
 
     def __init__(self, onnx: bytes) -> None:
         self.onnx = onnx
@@ -23,6 +29,13 @@ class NetworkEngine:
             onnx, options, providers=["CPUExecutionProvider"]
         )
         self.landmarks: int = self._session.get_outputs()[0].shape[1]
+
+    @classmethod
+    def load(cls, read: Callable[[str], bytes]) -> "NetworkEngine":
+        return cls(read(_MEMBER))
+
+    def members(self) -> dict[str, bytes]:
+        return {_MEMBER: self.onnx}
 
     def overview(
         self, pixels: NDArray, centre: complex, span: complex

@@ -39,7 +39,7 @@ def optimise(
     fine_tuning: bool,
     seed: int,
     checkpoint: Path | None,
-    on_step: Callable[[int], None],
+    on_step: Callable[[int, float | None], None],
 ) -> None:
     """Train `network` in place, resuming from `checkpoint` if that file exists."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -79,7 +79,7 @@ def optimise(
             }
             with write_atomically(checkpoint) as stream:
                 torch.save(state, stream)
-        on_step(done)
+        on_step(done, None if _is_overview(step) else loss.item())
     network.to("cpu", memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
 
 

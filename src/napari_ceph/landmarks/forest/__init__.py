@@ -1,0 +1,1 @@
+"""The `forest` engine: Haar-like features and random forests, without PyTorch."""
