@@ -12,8 +12,20 @@ from napari_ceph.errors import FileError
 from napari_ceph.fingerprint import alike, fingerprint
 from napari_ceph.tracing import ImageInfo, Scale
 
-MAX_PIXELS = 80_000_000
-_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+MAX_PIXELS = 150_000_000
+_WHITE = 2**16 - 1
+
+
+@dataclass(frozen=True)
+class DetectorSpacing:
+    """A pixel's width in millimetres at the detector, where anatomy is enlarged."""
+
+    mm_per_pixel: float
+    magnification: float | None = None
+
+    @property
+    def in_patient(self) -> float | None:
+        return self.mm_per_pixel / self.magnification if self.magnification else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,16 +33,18 @@ class Cephalogram:
     """Grey pixels as they are displayed, and what the file says about their size.
 
     `pixels` is (row, column), of uint8, uint16 or float32. `pixel_aspect` is a
-    pixel's height over its width.
+    pixel's height over its width. `scale` is the size in the patient that a DICOM
+    header vouches for, which `detector` by itself is not.
     """
 
     pixels: NDArray
     path: Path | None = None
     pixel_aspect: float = 1.0
     scale: Scale | None = None
+    detector: DetectorSpacing | None = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "pixels", _grey(self.pixels, self.label))
+        object.__setattr__(self, "pixels", as_grey(self.pixels, self.label))
 
     @property
     def label(self) -> str:
@@ -81,17 +95,39 @@ def mismatch(traced: ImageInfo, image: ImageInfo) -> str | None:
     return None
 
 
-def _grey(data: ArrayLike, label: str) -> NDArray:
+def as_grey(data: ArrayLike, label: str) -> NDArray:
+    """Grey, RGB or RGBA pixels of any type as a `Cephalogram` holds them."""
+    shape = np.shape(data)  # Known before a lazy array is loaded.
+    coloured = len(shape) == 3 and shape[2] in (3, 4)
+    if len(shape) > 2 and not coloured:
+        raise FileError(
+            label, f"it is a volume, not a single 2-D image (shape {shape})"
+        )
+    if len(shape) < 2 or 0 in shape:
+        raise FileError(label, f"it is not a single 2-D image (shape {shape})")
+    check_size(shape[1], shape[0], label)
     pixels = np.asarray(data)
-    if pixels.ndim == 3 and pixels.shape[2] in (3, 4):
-        grey = pixels[..., :3] @ _LUMA
-        pixels = grey.round().astype(pixels.dtype) if pixels.dtype.kind == "u" else grey
-    if pixels.ndim != 2 or not pixels.size:
-        raise FileError(label, f"it is not a single 2-D image (shape {pixels.shape})")
-    check_size(pixels.shape[1], pixels.shape[0], label)
-    if pixels.dtype not in (np.uint8, np.uint16):
-        pixels = pixels.astype(np.float32, copy=False)
-        known = np.isfinite(pixels)
-        if not known.all():
-            pixels = np.where(known, pixels, pixels[known].min() if known.any() else 0)
-    return np.ascontiguousarray(pixels)
+    if not coloured:
+        return _workable(pixels)
+    if pixels.shape[2] == 3:
+        return cv2.cvtColor(_workable(pixels), cv2.COLOR_RGB2GRAY)
+    grey, alpha = as_grey(pixels[..., :3], label), _workable(pixels[..., 3])
+    if alpha.min() == alpha.max():  # Some programs leave an unused channel at 0.
+        return grey
+    # What is transparent shows black, as it does on napari's canvas.
+    shown = grey * np.divide(alpha, alpha.max(), dtype=np.float32)
+    return shown if grey.dtype.kind == "f" else shown.round().astype(grey.dtype)
+
+
+def _workable(pixels: NDArray) -> NDArray:
+    """Finite values, in a type and a range that OpenCV's filters can work with."""
+    if pixels.dtype.kind == "u" and pixels.itemsize <= 2:
+        return np.ascontiguousarray(pixels, pixels.dtype.newbyteorder("="))
+    if pixels.dtype.kind == "f" and not (known := np.isfinite(pixels)).all():
+        pixels = np.where(known, pixels, pixels[known].min() if known.any() else 0)
+    low, high = float(pixels.min()), float(pixels.max())
+    if low == high or (high - low > 0.1 and max(-low, high) <= _WHITE):
+        return np.ascontiguousarray(pixels, np.float32)
+    stretched = np.subtract(pixels, low, dtype=np.float64)
+    stretched *= _WHITE / (high - low)
+    return np.ascontiguousarray(stretched, np.float32)

@@ -94,7 +94,7 @@ def stack(path):
         (lambda path: None, "no such file"),
         (lambda path: path.touch(), "empty"),
         (lambda path: path.write_text("hello"), "not a JPEG"),
-        (truncated_jpeg, "damaged"),
+        (truncated_jpeg, "cut off"),
         (stack, "stack"),
         (lambda path: write_dicom(path, np.stack([PIXELS] * 2)), "2 frames"),
         (

@@ -68,9 +68,10 @@ def _walk(folder: Path, below: Path) -> Iterator[tuple[Path, os.DirEntry[str]]]:
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:
+    """What cannot be entered counts as a file, so that a batch names it and goes on."""
     try:
-        return entry.is_dir()
-    except OSError:  # A link that leads nowhere is a bad file, to be named later.
+        return entry.is_dir() and os.access(entry, os.R_OK | os.X_OK)
+    except OSError:
         return False
 
 
@@ -83,4 +84,7 @@ def _holds_image(entry: os.DirEntry[str]) -> bool:
     name = entry.name.lower()
     if name.endswith(_OTHER_ENDINGS):
         return False
-    return name.endswith(IMAGE_SUFFIXES) or is_image(entry.path)
+    if name.endswith(IMAGE_SUFFIXES) or is_image(entry.path):
+        return True
+    # Scanners name DICOM files by a counter or by a dotted number.
+    return not Path(name).suffix.strip(".0123456789") and not os.access(entry, os.R_OK)
