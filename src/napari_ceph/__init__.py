@@ -4,6 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from napari_ceph.analysis.agreement import agreement as agreement
+    from napari_ceph.analysis.api import changes as changes
+    from napari_ceph.analysis.api import measure as measure
+    from napari_ceph.analysis.definitions import load_analysis as load_analysis
+    from napari_ceph.analysis.pdf.bland_altman import (
+        write_bland_altman as write_bland_altman,
+    )
+    from napari_ceph.analysis.pdf.report import report as report
+    from napari_ceph.analysis.pdf.superimposition import (
+        write_superimposition as write_superimposition,
+    )
+    from napari_ceph.analysis.superimposition import superimpose as superimpose
     from napari_ceph.calibration import calibrate as calibrate
     from napari_ceph.calibration import explain_scale as explain_scale
     from napari_ceph.cephalogram import Cephalogram as Cephalogram
@@ -11,6 +23,7 @@ if TYPE_CHECKING:
     from napari_ceph.evaluation import evaluate as evaluate
     from napari_ceph.io.images import read_image as read_image
     from napari_ceph.io.labels import find_labelled as find_labelled
+    from napari_ceph.io.study import read_study as read_study
     from napari_ceph.io.tracing_file import read_tracing as read_tracing
     from napari_ceph.io.tracing_file import write_tracing as write_tracing
     from napari_ceph.landmarks.model import Model as Model
@@ -30,16 +43,25 @@ _HOMES = {
     "Model": "landmarks.model",
     "Scale": "tracing",
     "Tracing": "tracing",
+    "agreement": "analysis.agreement",
     "calibrate": "calibration",
-    "explain_scale": "calibration",
+    "changes": "analysis.api",
     "evaluate": "evaluation",
+    "explain_scale": "calibration",
     "find_labelled": "io.labels",
+    "load_analysis": "analysis.definitions",
     "load_model": "landmarks.model_file",
+    "measure": "analysis.api",
     "read_image": "io.images",
+    "read_study": "io.study",
     "read_tracing": "io.tracing_file",
+    "report": "analysis.pdf.report",
     "save_model": "landmarks.model_file",
+    "superimpose": "analysis.superimposition",
     "trace": "pipeline",
     "train": "landmarks.training",
+    "write_bland_altman": "analysis.pdf.bland_altman",
+    "write_superimposition": "analysis.pdf.superimposition",
     "write_tracing": "io.tracing_file",
 }
 __all__ = list(_HOMES)

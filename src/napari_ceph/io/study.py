@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
@@ -49,38 +49,39 @@ class Study:
     path: Path
     visits: Sequence[Visit]
 
-    def match(self, names: Sequence[PurePath | str]) -> list[Visit | None]:
+    def match(
+        self, names: Sequence[PurePath | str], paths: Sequence[Path] = ()
+    ) -> list[Visit | None]:
         """Each image's row, if it has one.
 
-        A row may leave out the extension, or leave out or add leading folders,
-        as long as it can then mean one image only.
+        A row may leave out the extension or leading folders, or add more of the
+        folders in the images' `paths`, as long as it can mean one image only.
         """
-        keys = [_key(str(name)) for name in names]
-        whole, shortened = defaultdict(list), defaultdict(list)
-        for index, key in enumerate(keys):
-            for spelling in {key, (*key[:-1], PurePath(key[-1]).stem)}:
-                whole[spelling].append(index)
-                for tail in _tails(spelling):
-                    shortened[tail].append(index)
-        claims = defaultdict(list)
+        whole, endings = defaultdict(list), defaultdict(list)
+        for index, name in enumerate(names):
+            for key in _spellings(name):
+                whole[key].append(index)
+            for key in _spellings(paths[index].absolute() if paths else name):
+                for start in range(len(key)):
+                    endings[key[start:]].append(index)
+        rows: list[Visit | None] = [None] * len(names)
         for visit in self.visits:
             key = _key(visit.image)
-            longer = (whole[tail] for tail in _tails(key) if tail in whole)
-            found = whole.get(key) or shortened.get(key) or next(longer, [])
+            found = whole.get(key) or endings.get(key, [])
             if len(found) > 1:
-                both = " or ".join(str(names[index]) for index in found[:2])
-                raise FileError(self.path, f"{visit.image} could be {both}")
+                exact = [
+                    i for i in found if PurePath(names[i]) == PurePath(visit.image)
+                ]
+                if not exact:
+                    both = " or ".join(str(names[index]) for index in found[:2])
+                    raise FileError(self.path, f"{visit.image} could be {both}")
+                found = exact
             for index in found:
-                claims[index].append(visit)
-        return [self._own(claims[i], key) for i, key in enumerate(keys)]
-
-    def _own(self, rows: list[Visit], key: tuple[str, ...]) -> Visit | None:
-        # A row with more folders may be about an image that was not asked for.
-        rows = [row for row in rows if len(_key(row.image)) <= len(key)] or rows
-        if len(rows) > 1:
-            both = f"{rows[0].image} and {rows[1].image}"
-            raise FileError(self.path, f"both {both} could be {'/'.join(key)}")
-        return rows[0] if rows else None
+                if other := rows[index]:
+                    both = f"{other.image} and {visit.image}"
+                    raise FileError(self.path, f"{both} both mean {names[index]}")
+                rows[index] = visit
+        return rows
 
 
 def read_study(path: Path | str) -> Study:
@@ -94,10 +95,10 @@ def read_study(path: Path | str) -> Study:
     if sum(column is not None for column in columns.values()) < 2:
         others = ", ".join(list(_HEADINGS)[1:])
         raise FileError(path, f"it needs the column image, and some of {others}")
-    by_image: dict[tuple[str, ...], Visit] = {}
+    by_image: dict[str, Visit] = {}
     for line, cells in sheet.rows:
         row = {f: "" if at is None else cells[at] for f, at in columns.items()}
-        if not (key := _key(row["image"])):  # A visit without a radiograph.
+        if not row["image"]:  # A visit without a radiograph.
             continue
         visit = Visit(
             row["image"],
@@ -107,7 +108,7 @@ def read_study(path: Path | str) -> Study:
             _sex(row["sex"], sheet, line),
             row["group"] or None,
         )
-        if by_image.setdefault(key, visit) != visit:
+        if by_image.setdefault(visit.image, visit) != visit:
             raise FileError(path, f"line {line}: {visit.image} is listed a second time")
     if not by_image:
         raise FileError(path, "it lists no image")
@@ -153,5 +154,6 @@ def _key(name: str) -> tuple[str, ...]:
     return tuple(re.sub(r"^0+(?=\d+(\.|$))", "", p) for p in parts if p.strip("."))
 
 
-def _tails(key: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    return (key[start:] for start in range(1, len(key)))
+def _spellings(name: PurePath | str) -> set[tuple[str, ...]]:
+    *folders, file = _key(str(name)) or ("",)
+    return {(*folders, file), (*folders, file.rpartition(".")[0] or file)}

@@ -1,0 +1,1 @@
+"""The PDF files: a report, a superimposition and agreement plots."""

@@ -1,0 +1,66 @@
+"""`napari-ceph report`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from napari_ceph.cli import options, study
+from napari_ceph.cli.images import gather_images
+from napari_ceph.cli.reporting import Batch, counted, say
+
+if TYPE_CHECKING:
+    from napari_ceph.io.folders import ImageFile
+    from napari_ceph.io.study import Visit
+
+
+def report(
+    paths: options.Paths,
+    labels: study.OneReader = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            file_okay=False,
+            help="Write the reports here, not beside the images.",
+        ),
+    ] = None,
+    analyses: study.Analyses = None,
+    mm_per_pixel: options.MmPerPixel = None,
+    study_file: study.StudyFile = None,
+    patient: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="A name or number to print on the report."),
+    ] = None,
+    age: study.Age = None,
+    sex: study.Sex = None,
+) -> None:
+    """Write a PDF report for each image, as <image file name>.report.pdf."""
+    from napari_ceph.analysis.pdf.report import report_path, write_report
+    from napari_ceph.analysis.sources import Source
+    from napari_ceph.io.images import read_image
+
+    chosen, typed = (
+        study.chosen_analyses(analyses),
+        study.typed_visit(patient, age, sex),
+    )
+    batch = Batch()
+    distinct = bool(out or labels or study_file)
+    images = gather_images(paths, batch, need_distinct_names=distinct)
+    source = Source(images, labels, mm_per_pixel)
+
+    def write(item: tuple["Visit", "ImageFile"]) -> Path:
+        visit, file = item
+        image, path = read_image(file.path), report_path(file.placed_in(out))
+        tracing = source.tracing(file, image)
+        study.warn(write_report(image, tracing, visit, chosen, path))
+        return path
+
+    visits = study.with_visits(images, study_file, typed)
+    written = list(batch.map(write, visits, "Reporting"))
+    if len(written) == 1:
+        say(f"Wrote {written[0]}.")
+    elif written:
+        where = f"in {out}" if out else "beside the images"
+        say(f"Wrote {counted(len(written), 'report')} {where}.")
+    batch.finish()

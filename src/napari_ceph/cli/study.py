@@ -1,0 +1,146 @@
+"""What the commands that measure share: their options, and their tables."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from napari_ceph.cli.options import output_file
+from napari_ceph.cli.reporting import console, counted, say
+from napari_ceph.errors import CephError
+
+if TYPE_CHECKING:
+    from napari_ceph.analysis.definitions import Analysis
+    from napari_ceph.io.folders import ImageFile
+    from napari_ceph.io.study import Visit
+
+Analyses = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--analysis",
+        metavar="NAME",
+        help="steiner, downs, tweed, mcnamara, wits, jarabak, ricketts, kim, "
+        "soft-tissue, extras, isbi, or your own .toml file. Repeat it for several. "
+        "Without it, all the bundled ones.",
+    ),
+]
+OneReader = Annotated[
+    Path | None,
+    typer.Option(
+        "--labels",
+        metavar="DIR",
+        exists=True,
+        help="The label files. Without it, the tracing file beside each image is used.",
+    ),
+]
+StudyFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--study",
+        metavar="FILE",
+        exists=True,
+        dir_okay=False,
+        help="A CSV table of image, patient, visit, age, sex and group.",
+    ),
+]
+Age = Annotated[
+    float | None,
+    typer.Option(metavar="YEARS", help="For the norms, where no study gives the age."),
+]
+Sex = Annotated[
+    str | None,
+    typer.Option(metavar="F|M", help="For the norms, where no study gives the sex."),
+]
+Pdf = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE", callback=output_file(".pdf"), help="Also draw it as a PDF file."
+    ),
+]
+
+_MOST_NAMED = 5
+
+
+def chosen_analyses(names: list[str] | None) -> list["Analysis"]:
+    from napari_ceph.analysis.definitions import UnknownAnalysisError, load_analyses
+
+    try:
+        return load_analyses(names)
+    except UnknownAnalysisError as error:
+        raise typer.BadParameter(str(error), param_hint="--analysis") from error
+
+
+def typed_visit(patient: str | None, age: float | None, sex: str | None) -> "Visit":
+    from napari_ceph.analysis.api import person
+
+    try:
+        return person(patient, age, sex)
+    except CephError as error:
+        raise typer.BadParameter(str(error)) from error
+
+
+def with_visits(
+    images: Sequence["ImageFile"], study_file: Path | None, default: "Visit"
+) -> list[tuple["Visit", "ImageFile"]]:
+    """The images in the study's order. Those that it does not list are named."""
+    from napari_ceph.analysis.api import visits_of
+    from napari_ceph.io.study import read_study
+
+    names = [image.name.as_posix() for image in images]
+    study = read_study(study_file) if study_file else None
+    rows = study.match(names, [image.path for image in images]) if study else None
+    if study and rows:
+        unlisted = [name for name, row in zip(names, rows, strict=True) if not row]
+        _name_some(f"{study.path} has no row for", unlisted)
+        used = set(rows)
+        unused = [row.image for row in study.visits if row not in used]
+        _name_some(f"{study.path} also lists", unused if len(images) > 1 else [])
+    return [(visit, images[i]) for i, visit in visits_of(names, study, rows, default)]
+
+
+def check_outputs(
+    outputs: Iterable[Path | None], inputs: Iterable[Path | None]
+) -> None:
+    """Refuse to write over an input, or to write one file twice."""
+    from napari_ceph.files import check_writable
+
+    taken = [path.resolve() for path in inputs if path]
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise typer.BadParameter(f"{path} is already used by another option.")
+        taken.append(path.resolve())
+        check_writable(path)
+
+
+def print_table(
+    title: str, headings: Sequence[str], rows: Iterable[Sequence[str]], figures: range
+) -> None:
+    """The columns whose numbers are in `figures` are set to the right."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=0)
+    for number, heading in enumerate(headings):
+        right = number in figures
+        justify = "right" if right else "left"
+        table.add_column(heading, justify=justify, no_wrap=right, overflow="fold")  # type: ignore[arg-type]
+    for row in rows:
+        table.add_row(*map(Text, row))
+    say(f"\n{title}")
+    terminal = console()
+    if not terminal.is_terminal:  # In a file or a pipe, a row stays on one line.
+        terminal.width = 200
+    terminal.print(table)
+
+
+def warn(message: str) -> None:
+    if message:
+        say(message, stderr=True)
+
+
+def _name_some(lead: str, names: Sequence[str]) -> None:
+    if names:
+        more = ", ..." if len(names) > _MOST_NAMED else "."
+        listed = ", ".join(names[:_MOST_NAMED])
+        warn(f"{lead} {counted(len(names), 'image')}: {listed}{more}")

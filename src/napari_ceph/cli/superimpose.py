@@ -1,0 +1,56 @@
+"""`napari-ceph superimpose`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from napari_ceph.cli import options, study
+from napari_ceph.cli.measure import print_changes
+from napari_ceph.cli.reporting import say
+
+Visit = Annotated[Path, typer.Argument(dir_okay=False, help="That visit's image.")]
+
+
+def superimpose(
+    earlier: Visit,
+    later: Visit,
+    on: Annotated[
+        tuple[str, str],
+        typer.Option(
+            metavar="AT TOWARDS",
+            help="The landmark to meet at, and the one to line up with.",
+        ),
+    ] = ("S", "N"),
+    labels: study.OneReader = None,
+    analyses: study.Analyses = None,
+    mm_per_pixel: options.MmPerPixel = None,
+    csv: options.Table = None,
+    pdf: study.Pdf = None,
+) -> None:
+    """Lay two visits over each other at life size, and list what changed."""
+    from napari_ceph.analysis import superimposition, wording
+    from napari_ceph.analysis.sources import Source, named_apart
+    from napari_ceph.analysis.tables import stacked, write_table
+
+    chosen = study.chosen_analyses(analyses)
+    study.check_outputs([csv, pdf], [labels])
+    images = named_apart([earlier, later])
+    source = Source(images, labels, mm_per_pixel)
+    before, after = (source.tracing(image) for image in images)
+    names = [image.name.as_posix() for image in images]
+    laid = superimposition.superimpose(before, after, on, chosen, names=names)
+    moves, changes = laid.landmark_table(), laid.measurement_table()
+    say(f"{laid.title}, from {names[0]} to {names[1]}.")
+    title = f"Landmarks (forward is along {laid.horizontal})"
+    study.print_table(
+        title, wording.MOVE_HEADINGS, wording.move_rows(moves), range(1, 4)
+    )
+    print_changes("Measurements", laid.results, wording.change_rows(changes))
+    study.warn(laid.warning)
+    if csv:
+        write_table(csv, [stacked([changes, moves])])
+    if pdf:
+        from napari_ceph.analysis.pdf.superimposition import write_superimposition
+
+        study.warn(write_superimposition(laid, pdf))

@@ -1,0 +1,236 @@
+"""The Analyse widget."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from napari.layers import Image, Points
+from qtpy.QtCore import QEvent, QTimer
+from qtpy.QtWidgets import (
+    QCheckBox,
+    QDockWidget,
+    QFileDialog,
+    QHBoxLayout,
+    QPushButton,
+    QSizePolicy,
+    QTabWidget,
+)
+
+from napari_ceph.analysis import wording
+from napari_ceph.errors import CephError
+from napari_ceph.io.study import Visit
+from napari_ceph.plugin import layers
+from napari_ceph.plugin.widgets.analyse.chooser import AnalysisChooser
+from napari_ceph.plugin.widgets.analyse.comparison import ComparisonTab
+from napari_ceph.plugin.widgets.analyse.lines import LinesLayer
+from napari_ceph.plugin.widgets.analyse.measurements import MeasurementsTab
+from napari_ceph.plugin.widgets.base import NO_IMAGE, ImageWidget, show_failure
+from napari_ceph.review.record import Record
+from napari_ceph.tracing import Tracing
+
+if TYPE_CHECKING:
+    from napari import Viewer
+
+NO_LANDMARKS = "This image has no landmarks yet. Detect or place them first."
+_SAVE_PDF = "Save what this tab shows as a PDF file"
+_SAVE_CSV = "Save what this tab shows as a table for a spreadsheet"
+
+
+class AnalyseWidget(ImageWidget):
+    """An image's measurements against their norms, or against an earlier visit."""
+
+    def __init__(self, napari_viewer: "Viewer") -> None:
+        super().__init__(napari_viewer, "Save PDF\u2026", _SAVE_PDF)
+        self.lines = LinesLayer(self._viewer)
+        self._analysed: Record | None = None
+        self._visits: WeakKeyDictionary[Record, Visit] = WeakKeyDictionary()
+        self._followed: Points | None = None
+        self._in_view = True
+        self._message: tuple[str, bool] | None = None
+        # Layers must not come and go in the middle of napari's own events.
+        self._later = QTimer(self)
+        self._later.setSingleShot(True)
+        self._later.timeout.connect(self.update_now)
+        self._create_controls()
+        self.analysis.chosen.connect(self.measurements.table.clearSelection)
+        self.analysis.failed.connect(self._fail)
+        self.image.activated.connect(self._bring_forward)
+        self.button.clicked.connect(lambda: self._ask_to_save(".pdf"))
+        self.save_table.clicked.connect(lambda: self._ask_to_save(".csv"))
+        for signal in (
+            self.analysis.chosen,
+            self.show_lines.toggled,
+            self.tabs.currentChanged,
+            self.measurements.changed,
+            self.comparison.changed,
+        ):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def save(self, path: Path) -> None:
+        """Write the open tab as a PDF or CSV file, in the background."""
+        every = self.every_analysis.isChecked()
+        analyses = list(self.analysis.analyses) if every else [self.analysis.analysis]
+
+        def finish(layer: Image, warning: str) -> None:
+            self._message = f"Saved {path.name}. {warning}", bool(warning)
+
+        with self._reporting():
+            self._start(self.tabs.currentWidget().writer(path, analyses), finish)
+
+    def update_now(self) -> None:
+        """Measure the points as they are on screen, even in the middle of a drag."""
+        if not self._in_view:
+            return
+        try:
+            tracing = self._tracing_on_screen()
+        except CephError as error:
+            self._show_nothing(str(error))
+            return
+        tab = self.tabs.currentWidget()
+        lines = tab.present(tracing, self.analysis.analysis)
+        if self.lines.was_deleted:
+            self.show_lines.setChecked(False)
+        drawn = lines if self.show_lines.isChecked() else []
+        self.lines.show(drawn, self.image.layer, self._followed)
+        compared = tab is self.measurements or self.comparison.laid is not None
+        self._allow_saving("" if compared else "Choose an earlier visit first.")
+        self._say(
+            f"{wording.describe_review(tracing)} {wording.describe_scale(tracing)}"
+        )
+
+    def event(self, event: QEvent) -> bool:
+        """The lines are shown only while this widget is: not behind another tab."""
+        kind = event.type()
+        if kind == QEvent.Type.ParentChange and isinstance(self.parent(), QDockWidget):
+            self.parent().visibilityChanged.connect(self._set_in_view)
+        elif kind in (QEvent.Type.Show, QEvent.Type.Hide) and not event.spontaneous():
+            self._set_in_view(kind == QEvent.Type.Show)
+        return super().event(event)
+
+    def _create_controls(self) -> None:
+        self.analysis = AnalysisChooser()
+        self.show_lines = QCheckBox("Lines")
+        self.show_lines.setToolTip("Draw the planes and lines on the image")
+        self.show_lines.setChecked(True)
+        self.measurements = MeasurementsTab()
+        self.comparison = ComparisonTab(self._keeper)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self.measurements, "Measurements")
+        self.tabs.addTab(self.comparison, "Superimposition")
+        self.save_table = QPushButton("Save CSV\u2026")
+        self.every_analysis = QCheckBox("With every analysis")
+        self.every_analysis.setToolTip("Otherwise only the chosen analysis is saved")
+        self.every_analysis.setChecked(True)
+        choice, saving = QHBoxLayout(), QHBoxLayout()
+        choice.addWidget(self.analysis, 1)
+        choice.addWidget(self.show_lines)
+        for control in (self.button, self.save_table, self.every_analysis):
+            saving.addWidget(control)
+        self.form.addRow("Analysis", choice)
+        for row in (self.status, self.tabs, saving, self.progress):
+            self.form.addRow(row)
+        for growing in (self, self.tabs):
+            growing.setSizePolicy(
+                QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding
+            )
+
+    def _refresh(self) -> None:
+        self.folder.display(self._keeper.folder)
+        self.progress.setVisible(self.busy)
+        self._message = None
+        self._later.start(0)
+
+    def _on_points_drawn(self) -> None:
+        self._later.start(0)
+
+    def _set_in_view(self, in_view: bool) -> None:
+        self._in_view = in_view
+        if in_view:
+            self._later.start(0)
+        else:
+            self.lines.remove()
+
+    def _tracing_on_screen(self) -> Tracing:
+        layer = self.image.layer
+        if layer is None:
+            raise CephError(NO_IMAGE)
+        record = self._keeper.record_of(layer)
+        self._switch_to(record, layer)
+        tracing = record.tracing
+        self._follow(points := self._keeper.points_of(record))
+        if points is not None and not layers.shows(points, tracing):
+            with suppress(CephError):  # The keeper reports an edit that it refuses.
+                tracing = layers.edited(tracing, points.data, points.features)
+        if not any(each.xy for each in tracing.landmarks.values()):
+            raise CephError(str(record.problem or NO_LANDMARKS))
+        return tracing
+
+    def _switch_to(self, record: Record, layer: Image) -> None:
+        """What was typed about one patient must not be applied to the next."""
+        is_new = record is not self._analysed
+        if is_new:
+            if self._analysed is not None:
+                self._visits[self._analysed] = self.measurements.visit
+            self._analysed = record
+            self.measurements.show_visit(self._visits.get(record, Visit()))
+            self.lines.remove()
+            if record.tracing.landmarks and self._keeper.points_of(record) is None:
+                self._keeper.put(layer, record.tracing)
+                self._keeper.show_points(layer)
+        images = filter(layers.is_radiograph, self._viewer.layers)
+        self.comparison.offer(
+            [each for each in images if each is not layer], afresh=is_new
+        )
+
+    def _follow(self, points: Points | None) -> None:
+        """napari reports a drag only at its end, but redraws the layer throughout."""
+        if points is not self._followed:
+            if self._followed is not None:
+                self._followed.events.set_data.disconnect(self._on_points_drawn)
+            if points is not None:
+                points.events.set_data.connect(self._on_points_drawn)
+            self._followed = points
+
+    def _show_nothing(self, reason: str) -> None:
+        self.measurements.clear()
+        self.comparison.clear()
+        self.lines.remove()
+        self._allow_saving(reason)
+        self._say(reason)
+
+    def _allow_saving(self, obstacle: str) -> None:
+        for button, tooltip in ((self.button, _SAVE_PDF), (self.save_table, _SAVE_CSV)):
+            button.setEnabled(not obstacle and not self.busy)
+            button.setToolTip(obstacle or tooltip)
+
+    def _say(self, usual: str) -> None:
+        text, is_failure = self._message or (usual, False)
+        if is_failure:
+            show_failure(self.status, text)
+        else:
+            self.status.setText(text)
+            if self.status.styleSheet():
+                self.status.setStyleSheet("")
+
+    def _fail(self, message: str) -> None:
+        self._message = message, True
+        super()._fail(message)
+
+    def _bring_forward(self) -> None:
+        layer = self.image.layer
+        with self._reporting():
+            points = self._keeper.points_of(self._keeper.record_of(layer))
+            layers.bring_forward(self._viewer, layer)
+            if points is not None:
+                points.visible = True
+
+    def _ask_to_save(self, suffix: str) -> None:
+        source = (self._analysed and self._analysed.image_file) or Path("sample")
+        kind = "report" if self.tabs.currentWidget() is self.measurements else "changes"
+        offered = source.with_name(f"{source.name}.{kind}{suffix}")
+        title, files = "Save as", f"{suffix[1:].upper()} (*{suffix})"
+        if name := QFileDialog.getSaveFileName(self, title, str(offered), files)[0]:
+            # With another ending, the file could replace an image or a tracing.
+            self.save(Path(name if name.lower().endswith(suffix) else name + suffix))
