@@ -6,7 +6,7 @@ import numpy as np
 from common import DATA, aariz_index
 
 import napari_ceph as ceph
-from napari_ceph.io.aariz import read_aariz
+from napari_ceph.io.conversion import read_labels
 from napari_ceph.ruler.methods import Method
 from napari_ceph.ruler.pyramid import Pyramid
 from napari_ceph.ruler.search import read_ruler
@@ -31,7 +31,9 @@ def promax_rulers(split):
             pixels = ceph.read_image(folder / "images" / f"{row['id']}.jpg").pixels
             points = {
                 e.name: e.xy
-                for e in read_aariz(folder / "senior" / f"{row['id']}.json")
+                for e in read_labels(folder / "senior" / f"{row['id']}.json")[
+                    0
+                ].landmarks.values()
             }
             head_px = np.linalg.norm(np.subtract(points["S"], points["N"]))
             yield label(pixels, head_px)

@@ -39,6 +39,12 @@ def definition(name: str) -> str | None:
     return _table()["landmarks"].get(name, {}).get("definition")
 
 
+def typical_place(name: str) -> tuple[float, float] | None:
+    """Roughly where the landmark lies: millimetres in front of and below sella."""
+    entry = _table()["landmarks"].get(name)
+    return entry and tuple(entry["typical_mm"])
+
+
 @lru_cache(maxsize=4096)
 def standard_name(name: str) -> str:
     """The symbol for a landmark's title or alias. An unknown name is kept.
@@ -75,8 +81,7 @@ def likeness(points: Mapping[str, tuple[float, float]]) -> tuple[float, float] |
 
     Both are near 1 for an upright head that faces right, with y down.
     """
-    known = _table()["landmarks"]
-    rows = [(*xy, *known[n]["typical_mm"]) for n, xy in points.items() if n in known]
+    rows = [(*xy, *at) for name, xy in points.items() if (at := typical_place(name))]
     if len(rows) < 3:
         return None
     x, y, typical_x, typical_y = zip(*rows, strict=True)

@@ -3,11 +3,15 @@ from helpers import texture, write_aariz
 from PIL import Image
 
 import napari_ceph as ceph
-from napari_ceph.io.aariz import read_aariz
-from napari_ceph.io.isbi import read_isbi
+from napari_ceph.io.conversion import read_labels
 
 POINTS = [(10.5 + index, 20 + index) for index in range(19)]
 LINES = [f"{x},{y}" for x, y in POINTS]
+
+
+def landmarks_in(path):
+    (labels,) = read_labels(path)
+    return list(labels.landmarks.values())
 
 
 @pytest.mark.parametrize(
@@ -24,7 +28,7 @@ LINES = [f"{x},{y}" for x, y in POINTS]
 )
 def test_isbi_files_read_alike_however_they_were_saved(tmp_path, text):
     (tmp_path / "a.txt").write_bytes(text.encode())
-    landmarks = read_isbi(tmp_path / "a.txt")
+    landmarks = landmarks_in(tmp_path / "a.txt")
     assert [each.xy for each in landmarks] == POINTS
     assert (landmarks[0].name, landmarks[15].name) == ("S", "Pog'")
 
@@ -43,12 +47,12 @@ def test_isbi_files_read_alike_however_they_were_saved(tmp_path, text):
 def test_a_bad_isbi_file_is_named_with_the_cause(tmp_path, lines, cause):
     (tmp_path / "a.txt").write_text("\n".join(lines))
     with pytest.raises(ceph.CephError, match=rf"a\.txt: .*{cause}"):
-        read_isbi(tmp_path / "a.txt")
+        landmarks_in(tmp_path / "a.txt")
 
 
 def test_real_label_files(data, model):
-    assert read_isbi(data / "isbi/train/senior/001.txt")[0].xy == (835, 996)
-    landmarks = read_aariz(min((data / "aariz/train/senior").iterdir()))
+    assert landmarks_in(data / "isbi/train/senior/001.txt")[0].xy == (835, 996)
+    landmarks = landmarks_in(min((data / "aariz/train/senior").iterdir()))
     assert [each.name for each in landmarks] == model.names
 
 

@@ -1,13 +1,30 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from helpers import texture, write_aariz, write_dicom
 from napari.components import ViewerModel
+from napari.layers import Points
+from npe2 import PluginManager, PluginManifest
 
 import napari_ceph as ceph
+from napari_ceph.io import formats
+from napari_ceph.io.images import IMAGE_SUFFIXES
 from napari_ceph.io.tracing_file import tracing_path
+from napari_ceph.plugin import writer
+from napari_ceph.plugin.reader import get_reader
 from napari_ceph.tracing import Landmark
 
 PLUGIN = "napari-ceph"
+
+
+@pytest.fixture(autouse=True)
+def plugins():
+    """Only a window looks for plugins by itself."""
+    manager = PluginManager.instance()
+    if PLUGIN not in manager:
+        manager.register(PluginManifest.from_distribution(PLUGIN))
+    return manager
 
 
 @pytest.fixture
@@ -73,3 +90,73 @@ def test_a_damaged_tracing_does_not_keep_the_image_shut(head_file):
 def test_the_sample_says_what_it_is():
     (image,) = ViewerModel().open_sample(PLUGIN, "average")
     assert "no person" in image.name
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("package.json", '{"name": "x", "points": [1], "shapes": 3}'),
+        ("broken.json", "{"),
+        ("outlines.json", '{"shapes": [{"label": "a", "points": [[1, 2], [3, 4]]}]}'),
+        ("notes.txt", "Recall in 6 months\n1,2\n"),
+        ("cells.csv", "label,x,y\nA,1,2\nB,3,4\n"),
+        ("boxes.csv", "image,x1,y1,x2,y2\na.png,1,2,3,4\n"),
+        ("volume.csv", "index,axis-0,axis-1,axis-2\n0,1,2,3\n"),
+        ("empty.csv", ""),
+        ("README", "No image"),
+    ],
+)
+def test_files_of_other_kinds_are_declined(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert get_reader(str(tmp_path / name)) is None
+
+
+@pytest.mark.parametrize("name", ["IM1", "IM000001", "1.2.840.17", "a.IMA"])
+def test_dicom_opens_under_any_of_its_names(tmp_path, name):
+    path = write_dicom(tmp_path / name, texture(0))
+    assert len(ViewerModel().open(path, plugin=PLUGIN)) == 1
+
+
+def test_the_manifest_follows_the_table_and_claims_no_more(plugins):
+    writers = plugins.get_manifest(PLUGIN).contributions.writers
+    assert {each.display_name: each.filename_extensions[0] for each in writers} == {
+        each.title: each.suffixes[0] for each in formats.WRITABLE.values()
+    }
+    for suffix in (*formats.SUFFIXES, *IMAGE_SUFFIXES, ".npy", ".h5", ".nii.gz"):
+        readers = plugins.iter_compatible_readers(f"a file{suffix.upper()}")
+        claimed = any(each.plugin_name == PLUGIN for each in readers)
+        assert claimed == (suffix not in (".npy", ".h5", ".nii.gz"))
+
+
+def test_a_layer_goes_through_every_writer_and_back(head_file, traced, monkeypatch):
+    warnings = []
+    monkeypatch.setattr(writer, "show_warning", warnings.append)
+    _, points = ViewerModel().open(head_file, plugin=PLUGIN)
+    data, attributes, _ = points.as_layer_data_tuple()
+    for name, format in formats.WRITABLE.items():
+        if name in ("ceph", "isbi"):
+            continue
+        write = getattr(writer, "write_" + name.replace("-", "_"))
+        (file,) = write(str(head_file.with_suffix("")), data, attributes)
+        back, options, _ = get_reader(file)(file)[-1]
+        sources = list(options["features"]["source"])
+        if format.keeps_source:
+            assert sources == ["detected", "accepted", "detected"]
+        else:
+            assert np.allclose(back, [[40, 30]])
+            assert "Left out 2 unchecked points" in warnings.pop()
+        Path(file).unlink()
+
+
+def test_saving_one_image_spares_a_file_of_many(head_file, traced, tmp_path):
+    (tmp_path / "all.csv").write_text("image,S_x,S_y\na,1,2\nb,3,4\n")
+    _, points = ViewerModel().open(head_file, plugin=PLUGIN)
+    with pytest.raises(ceph.CephError, match="labels of 2 images"):
+        points.save(str(tmp_path / "all.csv"), plugin=PLUGIN)
+
+
+def test_napari_keeps_its_own_csv_for_other_points_and_we_read_it(tmp_path):
+    Points([[1.0, 2.0]], features={"kind": ["cell"]}).save(tmp_path / "a.csv", PLUGIN)
+    assert (tmp_path / "a.csv").read_text().startswith("index,axis-0,axis-1,kind")
+    (points,) = ViewerModel().open(tmp_path / "a.csv", plugin=PLUGIN)
+    assert points.data.tolist() == [[1, 2]]

@@ -2,15 +2,27 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from napari_ceph.errors import CephError
+from napari_ceph.ruler import typed
 
-def millimetres(value: float | None) -> float | None:
-    if value is not None and not 1e-6 <= value <= 1e3:
-        raise typer.BadParameter("it must be a positive number of millimetres")
-    return value
+
+def checked_by(check: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """An option's callback, for which a `CephError` is a wrong call."""
+
+    def callback(value: Any) -> Any:
+        try:
+            return value if value is None else check(value)
+        except CephError as error:
+            raise typer.BadParameter(str(error)) from None
+
+    return callback
+
+
+millimetres = checked_by(typed.millimetres)
 
 
 def output_file(suffix: str) -> Callable[[Path | None], Path | None]:
@@ -65,8 +77,17 @@ Labels = Annotated[
     typer.Option(
         metavar="DIR",
         exists=True,
-        file_okay=False,
-        help="One reader's label files. Repeat it to average several readers. "
+        help="One reader's labels: a folder or a file, in any format. Repeat it for "
+        "several readers. Without it, the tracing file beside each image is used.",
+    ),
+]
+OneReader = Annotated[
+    Path | None,
+    typer.Option(
+        "--labels",
+        metavar="DIR",
+        exists=True,
+        help="The labels: a folder or a file, in any format. "
         "Without it, the tracing file beside each image is used.",
     ),
 ]

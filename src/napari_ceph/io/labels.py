@@ -1,7 +1,7 @@
-"""Pairing images with the points that people placed on them."""
+"""Images with the points that people placed on them, to train and to score."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,18 +9,12 @@ import numpy as np
 
 from napari_ceph.cephalogram import Cephalogram
 from napari_ceph.errors import FileError
-from napari_ceph.io.aariz import read_aariz
-from napari_ceph.io.folders import ImageFile, find_images, visible_files
+from napari_ceph.io.folders import ImageFile, find_images
+from napari_ceph.io.formats.placing import check_inside
 from napari_ceph.io.images import read_image
-from napari_ceph.io.isbi import read_isbi
-from napari_ceph.io.tracing_file import is_tracing_path, read_stored, tracing_path
+from napari_ceph.io.label_set import LabelSet as LabelSet
+from napari_ceph.io.label_set import most_trusted
 from napari_ceph.tracing import Landmark, Scale, Tracing
-
-# The formats of other tools, by suffix.
-READERS: dict[str, Callable[[Path], list[Landmark]]] = {
-    ".json": read_aariz,
-    ".txt": read_isbi,
-}
 
 Reading = dict[str, tuple[float, float]]
 
@@ -29,7 +23,8 @@ Reading = dict[str, tuple[float, float]]
 class Example:
     """An image, each reader's points on it, and its scale if one is known.
 
-    `not_visible` has the landmarks that a reader listed without a place.
+    `not_visible` has the landmarks that a reader listed without a place, and
+    `only_detected` those that nobody checked. `readers` says whose each reading is.
     """
 
     image: Cephalogram
@@ -37,6 +32,8 @@ class Example:
     scale: Scale | None = None
     not_visible: frozenset[str] = frozenset()
     patient: str | None = None
+    readers: Sequence[str] = ()
+    only_detected: frozenset[str] = frozenset()
 
     @property
     def truth(self) -> Tracing:
@@ -58,45 +55,34 @@ class LabelledFile:
 
     image: ImageFile
     label_files: Sequence[Sequence[Path]]
-    stem_is_shared: bool
-    mm_per_pixel: float | None
+    readers: Sequence[LabelSet]
 
     def load(self) -> Example:
         """Read the image and its labels. Detections are no labels."""
         image = read_image(self.image.path)
-        readings: list[Reading] = []
-        scales = []
+        size = (image.info.width, image.info.height)
+        readings, names, scales = [], [], []
+        checked: set[str] = set()
         absent: set[str] = set()
-        for files in self.label_files:
-            found = {}
-            for path in files:
-                tracing = self._read(path, image)
-                scales.append(tracing.scale)
-                absent |= tracing.checked.keys() - tracing.checked_points.keys()
-                if points := tracing.checked_points:
-                    _check_inside(points, image, path)
-                    found[path] = points
-            if len(found) > 1:
-                both = " and ".join(map(str, found))
-                raise FileError(image.label, f"it has labels in both {both}")
-            readings += found.values()
-        return Example(image, readings, self._scale(image, scales), frozenset(absent))
-
-    def _read(self, path: Path, image: Cephalogram) -> Tracing:
-        if is_tracing_path(path):
-            return read_stored(path, image.info) or Tracing(image=image.info)
-        if self.stem_is_shared:
-            cause = "several images have this name, so it is unclear which it labels"
-            raise FileError(path, cause)
-        landmarks = READERS[path.suffix.lower()](path)
-        return Tracing(image=image.info, landmarks={e.name: e for e in landmarks})
-
-    def _scale(self, image: Cephalogram, scales: list[Scale | None]) -> Scale | None:
-        if self.mm_per_pixel is not None:
-            return Scale(mm_per_pixel=self.mm_per_pixel, source="manual")
-        beside = read_stored(tracing_path(self.image.path), image.info)
-        known = filter(None, [*scales, beside.scale if beside else None, image.scale])
-        return min(known, key=lambda scale: scale.source != "manual", default=None)
+        detected: set[str] = set()
+        for reader, files in zip(self.readers, self.label_files, strict=True):
+            tracing = reader.read(self.image, files, image.info, image.scale)
+            scales.append(tracing.scale)
+            checked |= tracing.checked.keys()
+            absent |= tracing.checked.keys() - tracing.checked_points.keys()
+            detected |= {name for name, e in tracing.landmarks.items() if e.xy}
+            if points := tracing.checked_points:
+                check_inside(points, size, files[0])
+                readings.append(points)
+                names.append(str(reader.labels or ""))
+        return Example(
+            image,
+            readings,
+            most_trusted(scales),
+            frozenset(absent),
+            readers=names,
+            only_detected=frozenset(detected - checked),
+        )
 
 
 def find_labelled(
@@ -104,53 +90,25 @@ def find_labelled(
     labels: Sequence[Path | str] = (),
     mm_per_pixel: float | None = None,
 ) -> list[LabelledFile]:
-    """The images in `folder` that have a label file.
+    """The images in `folder` that have labels.
 
-    Each of `labels` is one reader's folder. Without any, the labels are the
+    Each of `labels` is one reader's folder or file. Without any, the labels are the
     tracing files beside the images. `mm_per_pixel` overrides every stored scale.
     """
     images = find_images(Path(folder))
-    stems = Counter(_stem(image.name) for image in images)
-    readers: list[tuple[Path | None, dict[Path, list[Path]]]] = [
-        (Path(each), _files_by_stem(Path(each))) for each in labels
-    ] or [(None, {})]
-    found = []
-    for image in images:
-        stem = _stem(image.name)
-        label_files = [
-            [*_existing(tracing_path(image.placed_in(root))), *others.get(stem, [])]
-            for root, others in readers
-        ]
-        if any(label_files):
-            found.append(
-                LabelledFile(image, label_files, stems[stem] > 1, mm_per_pixel)
-            )
+    readers = [LabelSet(images, each, mm_per_pixel) for each in labels or [None]]
+    files = [[reader.files(image) for reader in readers] for image in images]
+    # A file that cannot be read is reported once, by an image that it may have held.
+    for column, reader in enumerate(readers):
+        lacking = sorted((row for row in files if not row[column]), key=any)
+        for row, path in zip(lacking, reader.unreadable, strict=False):
+            row[column] = [path]
+    found = [
+        LabelledFile(image, row, readers)
+        for image, row in zip(images, files, strict=True)
+        if any(row)
+    ]
     if not found:
         where = " or ".join(map(str, labels)) or "a tracing file beside it"
         raise FileError(folder, f"no image here has labels in {where}")
     return found
-
-
-def _stem(name: Path) -> Path:
-    """The name without its extension. The end of a dotted number is none."""
-    return name if name.suffix[1:].isdigit() else name.with_suffix("")
-
-
-def _existing(path: Path) -> list[Path]:
-    return [path] if path.exists() else []
-
-
-def _files_by_stem(folder: Path) -> dict[Path, list[Path]]:
-    files = defaultdict(list)
-    for path in visible_files(folder):
-        if path.suffix.lower() in READERS and not is_tracing_path(path):
-            files[path.relative_to(folder).with_suffix("")].append(path)
-    return files
-
-
-def _check_inside(points: Reading, image: Cephalogram, path: Path) -> None:
-    height, width = image.pixels.shape
-    for name, (x, y) in points.items():
-        if not (-1 <= x <= width and -1 <= y <= height):
-            where = f"outside its image of {width} x {height} pixels"
-            raise FileError(path, f"{name} is at ({x:g}, {y:g}), {where}")

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from napari_ceph.errors import FileError, blaming
-from napari_ceph.io.tables import FORMULA_STARTS
+from napari_ceph.io.tables import plain_text
 from napari_ceph.io.text import read_text
 
 _DELIMITERS = "\t;|,"  # The comma is last, since it may be a decimal one.
@@ -22,7 +22,7 @@ _PLAIN = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?", re.ASC
 _GROUPED = re.compile(r"[-+]?\d{1,3}([.,' \xa0\u202f\u2019])\d{3}(?:(?!\1)[.,]\d+)?")
 # No length or coordinate reaches 100,000, so 835.125 is a fraction.
 _EITHER = re.compile(r"[-+]?[1-9]\d?([.,])\d{3}")
-_ESCAPED = tuple("'" + start for start in FORMULA_STARTS)
+_SIMPLE = re.compile(r"-?\d{1,9}(?:\.(?:\d\d?|\d{4,}))?", re.ASCII).fullmatch
 
 
 class Row(NamedTuple):
@@ -54,6 +54,8 @@ class Sheet:
 
     def number(self, cell: str, line: int) -> float | None:
         """The number in a cell, or None if it is empty or says that there is none."""
+        if _SIMPLE(cell):
+            return float(cell)
         text = cell.replace("\u2212", "-")
         if either := _EITHER.fullmatch(text):
             if self._groups_thousands(either[1], f"line {line}: {cell}"):
@@ -156,7 +158,7 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
     stream = io.StringIO(text, newline="")
     reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
     for row in reader:
-        cells = [c[1:] if c.startswith(_ESCAPED) else c for c in map(str.strip, row)]
+        cells = [plain_text(c) if "'" in c else c for c in map(str.strip, row)]
         while cells and not cells[-1]:
             cells.pop()
         if cells and not (reader.line_num == 1 and cells[0].startswith("sep=")):

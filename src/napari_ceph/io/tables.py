@@ -4,6 +4,7 @@ import csv
 import io
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from napari_ceph.files import write_atomically
@@ -11,7 +12,7 @@ from napari_ceph.tracing import Scale, Tracing
 
 Cell = str | float | None
 
-FORMULA_STARTS = ("=", "+", "-", "@")
+_FORMULA_STARTS = ("=", "+", "-", "@")
 
 LANDMARK_COLUMNS = (
     "image",
@@ -23,6 +24,7 @@ LANDMARK_COLUMNS = (
     "radius_px",
     "flagged",
     "source",
+    "scale_source",
 )
 
 
@@ -37,10 +39,12 @@ def scale_row(image: str, scale: Scale | None, note: str) -> list[Cell]:
 
 
 def landmark_rows(image: str, tracing: Tracing) -> Iterator[list[Cell]]:
+    scale_source = tracing.scale.source if tracing.scale else None
     for name, point in tracing.landmarks.items():
         mm = (point.xy and tracing.millimetres(*point.xy)) or (None, None)
         place = [point.x, point.y, *mm]
-        yield [image, name, *place, point.radius_px, int(point.flagged), point.source]
+        doubt = [point.radius_px, int(point.flagged)]
+        yield [image, name, *place, *doubt, point.source, scale_source]
 
 
 def write_csv(
@@ -55,14 +59,29 @@ def write_csv(
         return
     with write_atomically(path) as stream:
         text = io.TextIOWrapper(stream, "utf-8", "backslashreplace", newline="")
-        writer = csv.writer(text)
-        writer.writerow(columns)
-        writer.writerows(map(_inert, row) for row in rows)
+        _write_rows(text, columns, rows)
         text.detach()
 
 
-def _inert(cell: Cell) -> Cell:
+def csv_text(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
+    text = io.StringIO(newline="")
+    _write_rows(text, columns, rows)
+    return text.getvalue()
+
+
+def _write_rows(
+    text: io.TextIOBase, columns: Sequence[str], rows: Iterable[Sequence[Cell]]
+) -> None:
+    csv.writer(text).writerows(map(inert, row) for row in chain([columns], rows))
+
+
+def inert(cell: Cell) -> Cell:
     """Keep a spreadsheet from running text as a formula."""
-    if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS):
+    if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS):
         return "'" + cell
     return float(f"{cell:.8g}") if isinstance(cell, float) else cell
+
+
+def plain_text(cell: str) -> str:
+    """A cell's text without the apostrophe that kept it from being a formula."""
+    return cell[1:] if cell[:1] == "'" and cell[1:2] in _FORMULA_STARTS else cell

@@ -4,25 +4,30 @@ from collections.abc import Callable
 from pathlib import Path
 
 import napari
-from napari.utils.notifications import show_warning
+from napari.utils.notifications import show_info, show_warning
 
 from napari_ceph.errors import CephError
-from napari_ceph.io import tracing_file
-from napari_ceph.io.images import read_image
-from napari_ceph.io.labels import READERS
+from napari_ceph.io import formats, tracing_file
+from napari_ceph.io.formats.placing import FrameNeededError, Target, in_pixels
+from napari_ceph.io.formats.record import Source
+from napari_ceph.io.images import IMAGE_SUFFIXES, is_image, read_image
+from napari_ceph.io.one_image import image_beside, labels_for
 from napari_ceph.plugin import layers
+from napari_ceph.plugin.imported import LABELS, image_on_show, target_of
 from napari_ceph.plugin.layers import LayerData, Record
 from napari_ceph.sample import SAMPLE_TITLE, sample_image
 
 Paths = str | list[str]
+IMPORT_WIDGET = "Import coordinate table"
 
 
-def get_reader(path: Paths) -> Callable[[Paths], list[LayerData]] | None:
-    return None if any(each.is_dir() for each in _listed(path)) else read
+def get_reader(path: Paths) -> Callable[[Paths], list] | None:
+    return read if all(map(_is_ours, _listed(path))) else None
 
 
-def read(paths: Paths) -> list[LayerData]:
-    return [layer for path in _listed(paths) for layer in _read_one(path)]
+def read(paths: Paths) -> list:
+    found = [layer for path in _listed(paths) for layer in _read_one(path)]
+    return found or [(None,)]  # napari's sign for a file that opened without layers.
 
 
 def read_sample() -> list[LayerData]:
@@ -36,6 +41,25 @@ def _listed(paths: Paths) -> list[Path]:
     ]
 
 
+def _is_ours(path: Path) -> bool:
+    if path.is_dir():
+        return False
+    if not formats.label_suffix(path.name):
+        return path.name.lower().endswith(IMAGE_SUFFIXES) or is_image(path)
+    source = Source(path)
+    try:
+        found = formats.identify(source)
+    except CephError:
+        # Only where the name leaves no doubt is a damaged file ours to explain.
+        return path.name.lower().endswith((".mrk.json", ".tps", ".fcsv"))
+    if found is None or found.many_images or found is formats.TRACING:
+        return found is not None
+    try:  # A file of outlines alone is another plugin's.
+        return any(e.landmarks or e.fault for e in formats.parse(source, found).images)
+    except CephError:
+        return True
+
+
 def _read_one(path: Path) -> list[LayerData]:
     if tracing_file.is_tracing_path(path):
         tracing = tracing_file.read_tracing(path)
@@ -43,21 +67,46 @@ def _read_one(path: Path) -> list[LayerData]:
             return _read_image(image)
         record = Record(tracing, file=path, saved=tracing)
         return [_on_top_image(layers.tracing_layer(record, image.name))]
-    if read_labels := READERS.get(path.suffix.lower()):
-        return [
-            _on_top_image(layers.labels_layer(read_labels(path), f"{path.stem} labels"))
-        ]
+    if formats.label_suffix(path.name) and not is_image(path):
+        return _read_labels(path)
     return _read_image(path)
+
+
+def _read_labels(path: Path) -> list[LayerData]:
+    """The labels of the image on show, or else of one that lies beside the file."""
+    file = formats.read_file(path)
+    opened: list[LayerData] = []
+    if (shown := image_on_show()) is not None:
+        target = target_of(layers.cephalogram_of(shown), shown.metadata)
+    elif beside := image_beside(file):
+        opened = _read_image(beside)
+        metadata = opened[0][1]["metadata"]
+        target = target_of(metadata[layers.IMAGE], metadata)
+    else:
+        target = Target()
+    try:
+        labels = in_pixels(labels_for(file, target.path), target, path)
+    except FrameNeededError:
+        if (viewer := napari.current_viewer()) is None:
+            raise
+        _, widget = viewer.window.add_plugin_dock_widget("napari-ceph", IMPORT_WIDGET)
+        widget.file.choose(path)
+        return opened
+    if len(file.images) > 1:
+        show_info(f"Of the {len(file.images)} images in it, {labels.image} is shown.")
+    name = f"{path.stem} labels"
+    data, options, kind = layers.labels_layer(labels.landmarks.values(), name)
+    options["metadata"] = {LABELS: (labels, target.path)}
+    for _, image_options, _ in opened[:1]:
+        options |= {key: image_options[key] for key in ("scale", "units")}
+    return [*opened, _on_top_image((data, options, kind))]
 
 
 def _on_top_image(points: LayerData) -> LayerData:
     """Points opened by themselves are in the pixels of the image on show."""
-    viewer = napari.current_viewer()
-    for layer in reversed(viewer.layers) if viewer else ():
-        if layer.visible and layer.ndim == 2 and layers.is_radiograph(layer):
-            data, options, kind = points
-            return data, options | layers.placement(layer), kind
-    return points
+    data, options, kind = points
+    image = image_on_show()
+    return points if image is None else (data, options | layers.placement(image), kind)
 
 
 def _read_image(path: Path) -> list[LayerData]:

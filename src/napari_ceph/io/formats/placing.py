@@ -1,0 +1,207 @@
+"""Taking labels between a file's frame and the pixels of their image."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from napari_ceph.errors import CephError, FileError, blaming
+from napari_ceph.io.formats.frame import MILLIMETRES, ORIGINS, PIXELS, Frame
+from napari_ceph.io.formats.record import Labels
+from napari_ceph.landmark_sets import likeness, standard_name
+from napari_ceph.tracing import XY, Scale, Tracing
+
+_HEAD = 0.8  # The correlation with a typical head's heights.
+_SURELY_PIXELS = 250  # No head's landmarks span as many millimetres.
+# How high a cephalogram is, in each unit. In inches it stays below both.
+_IMAGE_HEIGHT = {"mm": (100, 600), "cm": (15, 60)}
+_FLAT = 1.0
+
+
+class FrameNeededError(FileError):
+    """The file does not say what its coordinates mean, so the user has to."""
+
+
+@dataclass(frozen=True)
+class Target:
+    """What is known of the image that labels belong to."""
+
+    size: tuple[int, int] | None = None
+    pixel_aspect: float = 1.0
+    scale: Scale | None = None
+    anchors: dict[str, XY] = field(default_factory=dict)
+    path: Path | None = None
+
+    @classmethod
+    def of(cls, tracing: Tracing, path: Path | None = None) -> "Target":
+        info = tracing.image
+        size = (info.width, info.height)
+        return cls(size, info.pixel_aspect, tracing.scale, tracing.checked_points, path)
+
+
+def in_pixels(
+    labels: Labels, target: Target, file: Path, chosen: Frame | None = None
+) -> Labels:
+    """The labels from `file` in the image's pixels. `chosen` is the user's frame."""
+    if cause := labels.fault or _misfit(labels, target):
+        raise _fault(file, labels, cause)
+    frame = labels.frame
+    if labels.frame_is != "fixed":
+        if chosen is None and not _evidently_pixels(labels, target):
+            cause = (
+                "it does not say what its coordinates mean; choose their origin, y "
+                "direction and unit with `napari-ceph convert --origin --y-axis "
+                "--unit`, or in the Import coordinate table widget"
+            )
+            raise FrameNeededError(file, cause)
+        frame = chosen or frame
+    if frame != PIXELS:
+        try:
+            origin, step = _mapping(frame, target, labels)
+        except CephError as error:
+            raise _fault(file, labels, str(error)) from None
+        labels = _moved(labels, origin, step)
+    return labels.replace(
+        size=target.size or labels.size,
+        pixel_aspect=target.pixel_aspect if target.size else labels.pixel_aspect,
+        scale=labels.scale or _scale_of_unstated_unit(labels, target),
+        frame=PIXELS,
+        frame_is="fixed",
+    )
+
+
+def in_frame(labels: Labels, frame: Frame, image: Path | None) -> Labels:
+    """Labels in pixels, as a format with this frame writes them."""
+    if frame == PIXELS:
+        return labels
+    (x, y), (across, down) = _mapping(frame, Target(labels.size, path=image), labels)
+    return _moved(labels, (-x / across, -y / down), (1 / across, 1 / down))
+
+
+def outside(points: dict[str, XY], size: tuple[int, int]) -> list[str]:
+    width, height = size
+    return [
+        name
+        for name, (x, y) in points.items()
+        if not (-1 <= x <= width and -1 <= y <= height)
+    ]
+
+
+def check_inside(points: dict[str, XY], size: tuple[int, int], file: Path) -> None:
+    for name in outside(points, size):
+        x, y = points[name]
+        where = "outside its image of {} x {} pixels".format(*size)
+        raise FileError(file, f"{name} is at ({x:g}, {y:g}), {where}")
+
+
+def doubts(labels: Labels) -> list[str]:
+    """Signs that labels, now in pixels, were read in the wrong frame."""
+    points, found = labels.points, []
+    if labels.size and (names := outside(points, labels.size)):
+        found.append(f"{len(names)} of {len(points)} points are outside the image.")
+    fit = likeness(points)
+    if fit and fit[1] < -_HEAD:
+        found.append("The head is upside down: check the y direction.")
+    if fit and len(points) > 5 and _is_small(points, labels.size):
+        found.append("The head is too small for the image: check the unit.")
+    return found
+
+
+def _fault(file: Path, labels: Labels, cause: str) -> FileError:
+    return FileError(file, f"for {labels.image}, {cause}" if labels.image else cause)
+
+
+def _misfit(labels: Labels, target: Target) -> str:
+    if labels.size and target.size and labels.size != target.size:
+        return (
+            "it was made on an image of {} x {} pixels, and this one has {} x {}"
+        ).format(*labels.size, *target.size)
+    if target.path and labels.depth > _FLAT:
+        return "its points lie in three dimensions, and not on a radiograph"
+    return ""
+
+
+def _evidently_pixels(labels: Labels, target: Target) -> bool:
+    """A bare table must show an upright head in pixels; others, no other head."""
+    points = labels.points
+    fit = likeness(points)
+    upright = fit is not None and fit[1] > _HEAD
+    if labels.frame != PIXELS:
+        return False
+    if upright and not _is_small(points, target.size):
+        return min(min(xy) for xy in points.values()) >= -1
+    is_head = fit is not None and len(points) > 5 and min(map(abs, fit)) > _HEAD
+    return labels.frame_is == "customary" and not is_head
+
+
+def _is_small(points: dict[str, XY], size: tuple[int, int] | None) -> bool:
+    span = max(max(axis) - min(axis) for axis in zip(*points.values(), strict=True))
+    return span < min(_SURELY_PIXELS, min(size) / 4 if size else _SURELY_PIXELS)
+
+
+def _mapping(frame: Frame, target: Target, labels: Labels) -> tuple[XY, XY]:
+    """The pixel at the frame's origin, and the pixels in a step along each axis."""
+    across = down = 1.0
+    if frame.unit == "spacing":
+        across, down = (1 / each for each in _header_spacing(target.path))
+    elif frame.unit != "px":
+        if target.scale is None:
+            raise CephError(
+                f"{frame.unit} need the image's scale: calibrate it, "
+                "or give its mm per pixel"
+            )
+        across = MILLIMETRES[frame.unit] / target.scale.mm_per_pixel
+        down = across / target.pixel_aspect
+    across *= -1 if frame.x == "left" else 1
+    down *= -1 if frame.y == "up" else 1
+    return _origin(frame, target, labels, (across, down)), (across, down)
+
+
+def _origin(frame: Frame, target: Target, labels: Labels, step: XY) -> XY:
+    if not isinstance(frame.origin, str):
+        return frame.origin
+    if frame.origin == "top-left":
+        return 0, 0
+    if frame.origin in ORIGINS:
+        if target.size is None:
+            raise CephError("the image's size is needed: give the image, or its size")
+        right, bottom = target.size[0] - 1, target.size[1] - 1
+        return (right / 2, bottom / 2) if frame.origin == "centre" else (0, bottom)
+    name = standard_name(frame.origin)
+    if name not in target.anchors:
+        raise CephError(f"the origin is {name}, so place or accept it on the image")
+    (x, y), listed = target.anchors[name], labels.points.get(name, (0, 0))
+    return x - listed[0] * step[0], y - listed[1] * step[1]
+
+
+def _moved(labels: Labels, origin: XY, step: XY) -> Labels:
+    landmarks = dict(labels.landmarks)
+    for name, (x, y) in labels.points.items():
+        place = {"x": origin[0] + x * step[0], "y": origin[1] + y * step[1]}
+        rounded = {axis: round(value, 8) + 0.0 for axis, value in place.items()}
+        landmarks[name] = landmarks[name].model_copy(update=rounded)
+    return labels.replace(landmarks=landmarks)
+
+
+def _header_spacing(image: Path | None) -> XY:
+    """The pixel that a volume viewer goes by: DICOM's, corrected or not, else 1."""
+    if image is None:
+        return 1, 1
+    from pydicom import dcmread, misc  # It is slow to import.
+
+    with blaming(image, "the image is damaged", Exception):
+        if misc.is_dicom(image):
+            header = dcmread(image, stop_before_pixels=True)
+            stated = header.get("PixelSpacing") or header.get("ImagerPixelSpacing")
+            down, across = map(float, stated or (1, 1))
+            if down > 0 and across > 0:
+                return across, down
+    return 1, 1
+
+
+def _scale_of_unstated_unit(labels: Labels, target: Target) -> Scale | None:
+    """A unit counts only if it makes the image as high as a cephalogram is."""
+    if labels.units_per_pixel and target.size:
+        for unit, (low, high) in _IMAGE_HEIGHT.items():
+            if low <= labels.units_per_pixel * target.size[1] <= high:
+                size = labels.units_per_pixel * MILLIMETRES[unit]
+                return Scale(mm_per_pixel=size, source="manual")
+    return None
