@@ -1,5 +1,6 @@
 """Writing a file whole or not at all."""
 
+import errno
 import os
 import shutil
 import tempfile
@@ -12,12 +13,19 @@ from typing import BinaryIO
 from napari_ceph.errors import FileError
 
 
+class UnwritableError(FileError):
+    """The disk or the folder does not take the file."""
+
+
 @contextmanager
 def write_atomically(path: Path) -> Iterator[BinaryIO]:
     """Give a stream whose bytes replace `path` only once all of them are on disk."""
     target = path.resolve()  # A link keeps pointing at the new content.
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     with _writing(path):
+        # Replacing a file asks only its folder, and would ignore that it is read-only.
+        if target.exists() and not os.access(target, os.W_OK):
+            raise PermissionError(errno.EACCES, "the file is read-only")
         stream = draft.open("xb")
         try:
             with stream:
@@ -44,4 +52,4 @@ def _writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         cause = (error.strerror or str(error)).lower()
-        raise FileError(path, f"it cannot be written ({cause})") from error
+        raise UnwritableError(path, f"it cannot be written ({cause})") from error

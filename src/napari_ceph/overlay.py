@@ -14,6 +14,7 @@ from napari_ceph.tracing import Tracing
 
 _UNIT_PIXELS = 7.5  # Resizing to this keeps the names legible on any image.
 _LONGEST_SIDE = 2400
+_THUMBNAIL_UNITS = 125
 
 
 def write_overlay(image: Cephalogram, tracing: Tracing, path: Path) -> None:
@@ -30,10 +31,7 @@ def draw_overlay(image: Cephalogram, tracing: Tracing) -> Image.Image:
     unit = layout.unit if len(layout.xy) > 2 else true_sides.max() / 200
     zoom = min(_UNIT_PIXELS / unit, _LONGEST_SIDE / true_sides.max())
     size = np.maximum(np.round(true_sides * zoom), 1).astype(int)
-    smoothing = cv2.INTER_AREA if zoom < 0.5 else cv2.INTER_LINEAR
-    grey = cv2.resize(image.pixels, tuple(size), interpolation=smoothing)
-    grey = cv2.normalize(grey, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
-    picture = Image.fromarray(grey).convert("RGB")
+    picture = _picture(image.pixels, size)
 
     pen = _Pen(picture, unit=max(unit * zoom, 4))
     if tracing.scale and tracing.scale.ruler:
@@ -54,6 +52,34 @@ def draw_overlay(image: Cephalogram, tracing: Tracing) -> Image.Image:
         pen.point(4 * pen.unit, y, look)
         pen.text(7 * pen.unit, y, look.meaning, look.colour, "lm")
     return picture
+
+
+def draw_thumbnail(image: Cephalogram, tracing: Tracing, side: int) -> Image.Image:
+    """The points without their names, on the part of the image that holds them."""
+    layout = style.Layout.of(
+        tracing.landmarks.values(), image.pixel_aspect, style.ALL_AROUND
+    )
+    low, high = np.zeros(2, int), np.array(image.pixels.shape[::-1])
+    if len(layout.xy) > 2:
+        middle = (layout.xy.min(axis=0) + layout.xy.max(axis=0)) / 2
+        reach = _THUMBNAIL_UNITS * layout.unit / np.array([2, 2 * image.pixel_aspect])
+        low = np.clip(middle - reach, 0, high - 1).astype(int)
+        high = np.clip(middle + reach, low + 1, high).astype(int)
+    true_sides = (high - low) * [1, image.pixel_aspect]
+    size = np.maximum(np.round(true_sides * side / true_sides.max()), 1).astype(int)
+    picture = _picture(image.pixels[low[1] : high[1], low[0] : high[0]], size)
+    pen = _Pen(picture, unit=4.5)
+    places = (layout.xy - low + 0.5) * size / (high - low) - 0.5
+    for (x, y), look in zip(places, layout.looks, strict=True):
+        pen.point(x, y, look)
+    return picture
+
+
+def _picture(pixels: NDArray, size: NDArray) -> Image.Image:
+    smoothing = cv2.INTER_AREA if size[0] < pixels.shape[1] / 2 else cv2.INTER_LINEAR
+    grey = cv2.resize(pixels, tuple(size), interpolation=smoothing)
+    grey = cv2.normalize(grey, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+    return Image.fromarray(grey).convert("RGB")
 
 
 class _Pen:

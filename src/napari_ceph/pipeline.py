@@ -31,6 +31,18 @@ def trace(
     model = model or load_model()
     path = tracing_file or (image.path and tracing_path(image.path))
     stored = read_stored(Path(path), image.info) if path else None
+    return trace_over(image, model, stored, mm_per_pixel=mm_per_pixel, force=force)
+
+
+def trace_over(
+    image: Cephalogram,
+    model: Model,
+    stored: Tracing | None,
+    *,
+    mm_per_pixel: float | None = None,
+    force: bool = False,
+) -> Tracing:
+    """`trace`, for a caller that has read the stored tracing itself."""
     tracing = retrace(model, model.look(image, force=force), stored)
     if mm_per_pixel is not None:
         return tracing.replace(scale=Scale(mm_per_pixel=mm_per_pixel, source="manual"))
@@ -46,6 +58,8 @@ def settled_scale(image: Cephalogram, tracing: Tracing) -> Scale | None:
 
 def retrace(model: Model, appearance: Appearance, stored: Tracing | None) -> Tracing:
     """Solve around the points that a person checked, and change none of those."""
+    if stored and stored.reviewed:
+        return stored
     checked = stored.checked_points if stored else {}
     pinned = {name: xy for name, xy in checked.items() if name in model.names}
     solved = model.solve(appearance, pinned)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from napari_ceph.tracing import Landmark, Ruler, Scale, Tracing
+from napari_ceph.tracing import ImageInfo, Landmark, Ruler, Scale, Tracing
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,9 @@ CHECKED = Look("checked by a person", "#2EE6A0", "#004D2E", "square")
 LOOKS = (CONFIDENT, FAIR, DOUBTFUL, CHECKED)
 
 RULER_COLOUR = "#FF5FD2"
-_SOURCES = {
+REFERENCE_COLOUR = RULER_COLOUR
+HIGHLIGHT_COLOUR = "#FFFFFF"
+SCALE_SOURCES = {
     "ruler": "read from the ruler",
     "manual": "set by hand",
     "dicom": "from the DICOM header",
@@ -60,15 +62,18 @@ class Layout:
 
     @classmethod
     def of(
-        cls, landmarks: Iterable[Landmark], pixel_aspect: float, sides: NDArray
+        cls,
+        landmarks: Iterable[Landmark],
+        pixel_aspect: float,
+        sides: NDArray,
+        least_extent: float = 0,
     ) -> "Layout":
         """Give each label the one of `sides` where it covers least."""
         visible = [landmark for landmark in landmarks if landmark.xy]
         xy = np.array([landmark.xy for landmark in visible], float).reshape(-1, 2)
         places = xy @ np.array([1, 1j * pixel_aspect])
-        size = max(np.ptp(places.real), np.ptp(places.imag)) if visible else 0
-        unit = max(size, 100) / 100
-        looks = [_look(landmark, unit) for landmark in visible]
+        unit = _unit(places, least_extent)
+        looks = [look_of(landmark, unit) for landmark in visible]
         labels = [
             each.name + ("?" if look is DOUBTFUL else "")
             for each, look in zip(visible, looks, strict=True)
@@ -76,6 +81,18 @@ class Layout:
         return cls(
             visible, xy, unit, looks, labels, _sides(places / unit, labels, sides)
         )
+
+
+def least_extent(image: ImageInfo) -> float:
+    """The size to draw for while too few points are placed to show the head's."""
+    return min(image.width, image.height * image.pixel_aspect) / 4
+
+
+def unit_of(tracing: Tracing) -> float:
+    """The `Layout.unit` of a tracing."""
+    xy = np.array([e.xy for e in tracing.landmarks.values() if e.xy]).reshape(-1, 2)
+    places = xy @ np.array([1, 1j * tracing.image.pixel_aspect])
+    return _unit(places, least_extent(tracing.image))
 
 
 def label_offset(label: str, sides: NDArray) -> NDArray:
@@ -102,7 +119,7 @@ def summary(tracing: Tracing) -> str:
 def describe_scale(scale: Scale | None) -> str:
     if scale is None:
         return "No scale."
-    text = f"{scale.mm_per_pixel:.4f} mm per pixel, {_SOURCES[scale.source]}"
+    text = f"{scale.mm_per_pixel:.4f} mm per pixel, {SCALE_SOURCES[scale.source]}"
     if scale.ruler and scale.ruler.tick_mm and scale.error_percent is not None:
         marks = f"{len(scale.ruler.marks)} marks {scale.ruler.tick_mm:g} mm apart"
         text += f" ({marks}, \u00b1{max(scale.error_percent, 0.01):.2f} %)"
@@ -118,7 +135,12 @@ def ruler_lines(ruler: Ruler) -> NDArray[np.float64]:
     return np.stack([lines.real, lines.imag], axis=-1)
 
 
-def _look(landmark: Landmark, unit: float) -> Look:
+def _unit(places: NDArray, least_extent: float) -> float:
+    size = max(np.ptp(places.real), np.ptp(places.imag)) if len(places) else 0
+    return max(size, least_extent, 100) / 100
+
+
+def look_of(landmark: Landmark, unit: float) -> Look:
     if landmark.checked:
         return CHECKED
     if landmark.flagged:
@@ -134,18 +156,22 @@ def _sides(places: NDArray, labels: list[str], sides: NDArray) -> NDArray:
     halves = np.array([_half_box(label) for label in labels])
     chosen, centres = np.zeros_like(places), places.copy()
     dot = POINT_SIZE * (0.5 + 0.5j)
+    offsets = np.array([label_offset(label, sides) for label in labels])
+    options = places[:, None] + offsets.reshape(len(places), len(sides))
+    others = 1 - np.eye(len(places))
+    to_points, half = options[..., None] - places, halves[:, None, None]
+    # A label beside someone else's point would be read as theirs.
+    covered = 3 * _overlap(to_points, half + dot)
+    covered += 0.01 * _overlap(to_points, half + 5 * dot)
+    fixed_cost = (covered * others[:, None]).sum(axis=2)
     for index in list(range(len(places))) * 3:
-        options = places[index] + label_offset(labels[index], sides)
-        half, others = halves[index], np.arange(len(places)) != index
-        cost = _overlap(options, centres[others], half + halves[others] + 3)
-        cost += 3 * _overlap(options, places[others], half + dot)
-        # A label beside someone else's point would be read as theirs.
-        cost += 0.01 * _overlap(options, places[others], half + 5 * dot)
-        chosen[index], centres[index] = sides[cost.argmin()], options[cost.argmin()]
+        gaps = options[index, :, None] - centres
+        crowding = _overlap(gaps, halves[index] + halves + 3) @ others[index]
+        best = (fixed_cost[index] + crowding).argmin()
+        chosen[index], centres[index] = sides[best], options[index, best]
     return chosen
 
 
-def _overlap(options: NDArray, obstacles: NDArray, reach: NDArray) -> NDArray:
-    gaps = options[:, None] - obstacles
+def _overlap(gaps: NDArray, reach: NDArray) -> NDArray:
     across = np.maximum(reach.real - abs(gaps.real), 0)
-    return (across * np.maximum(reach.imag - abs(gaps.imag), 0)).sum(axis=1)
+    return across * np.maximum(reach.imag - abs(gaps.imag), 0)

@@ -1,7 +1,7 @@
 """The record of one image: its landmarks, its scale, and where each came from."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -90,13 +90,17 @@ class Landmark(Record):
 
 
 class Tracing(Record):
-    """An image's landmarks by name, its scale, and the model that detected them."""
+    """An image's landmarks by name, its scale, and the model that detected them.
+
+    A `reviewed` tracing is locked: detection adds nothing to it.
+    """
 
     model_config = ConfigDict(frozen=False, validate_assignment=True)
 
     image: ImageInfo
     scale: Scale | None = None
     model: str | None = None
+    reviewed: bool = False
     landmarks: dict[str, Landmark] = {}
 
     @field_validator("landmarks", mode="before")
@@ -121,6 +125,11 @@ class Tracing(Record):
         """A copy with the given fields changed."""
         return self.model_copy(update=changes)
 
+    def with_detections_of(self, names: Collection[str]) -> Self:
+        """A copy without the other detections. A person's points all stay."""
+        kept = {n: e for n, e in self.landmarks.items() if e.checked or n in names}
+        return self.replace(landmarks=kept)
+
     @property
     def checked(self) -> dict[str, Landmark]:
         """The landmarks that a person placed, accepted or deleted."""
@@ -130,6 +139,10 @@ class Tracing(Record):
     def checked_points(self) -> dict[str, XY]:
         """Where the checked landmarks are: what counts as truth, and gets pinned."""
         return {name: each.xy for name, each in self.checked.items() if each.xy}
+
+    @property
+    def has_detections(self) -> bool:
+        return not all(each.checked for each in self.landmarks.values())
 
     @property
     def has_manual_scale(self) -> bool:
@@ -160,12 +173,17 @@ class Tracing(Record):
             ours = {
                 n: each for n, each in ours.items() if since.landmarks.get(n) != each
             }
+        decided = self.reviewed != (since is not None and since.reviewed)
+        reviewed = self.reviewed if decided else stored.reviewed
+        locked = reviewed and stored.reviewed
+        detections = stored.landmarks if locked else self.landmarks or stored.landmarks
         return self.replace(
             **(stored.model_extra or {}) | (self.model_extra or {}),
             image=self.image.model_copy(update=stored.image.model_extra),
             scale=self._scale_over(stored, since),
             model=self.model or stored.model,
-            landmarks=(self.landmarks or stored.landmarks) | stored.checked | ours,
+            reviewed=reviewed,
+            landmarks=detections | stored.checked | ours,
         )
 
     def _scale_over(self, stored: "Tracing", since: "Tracing | None") -> Scale | None:

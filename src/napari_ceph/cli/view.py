@@ -15,7 +15,7 @@ def view(
         Path | None,
         typer.Argument(
             metavar="[PATH]",
-            help="An image, or a folder's first image. The sample by default.",
+            help="An image, or a folder to review. The sample by default.",
         ),
     ] = None,
 ) -> None:

@@ -35,6 +35,8 @@ def read_tracing(path: Path | str) -> Tracing:
     version = content.pop("version", None)
     if version != _VERSION:
         cause = f"it has format version {version!r}, and this release reads {_VERSION}"
+        if isinstance(version, int) and version > _VERSION:
+            cause += "; update napari-ceph"
         raise FileError(path, cause)
     with blaming(path, "the tracing is not valid", ValueError):
         return Tracing.model_validate(content)
@@ -64,8 +66,13 @@ def write_tracing(
     """Lay `tracing` over what `path` holds (see `Tracing.over`), and return that."""
     path = Path(path)
     tracing = tracing.over(read_stored(path, tracing.image), since)
+    replace_tracing(tracing, path)
+    return tracing
+
+
+def replace_tracing(tracing: Tracing, path: Path) -> None:
+    """Write `tracing` as it is, for a caller that has merged it with the file."""
     content = {"format": _FORMAT, "version": _VERSION, "image": None, "scale": None}
     content |= {"landmarks": []} | tracing.model_dump(exclude_defaults=True)
     with write_atomically(path) as stream:
         stream.write(json.dumps(content, indent=1).encode() + b"\n")
-    return tracing

@@ -1,5 +1,9 @@
 """Keeping each image's layers and its tracing file in step with a person's edits."""
 
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, ClassVar
 from weakref import WeakValueDictionary
@@ -9,23 +13,26 @@ from napari.layers import Image, Layer, Points
 from qtpy.QtCore import QObject, QTimer, Signal
 
 from napari_ceph.errors import CephError
-from napari_ceph.io.tracing_file import read_stored, tracing_path, write_tracing
-from napari_ceph.plugin import layers, scaling
-from napari_ceph.plugin.layers import IMAGE, RECORD, Record
+from napari_ceph.landmarks.model_file import load_model
+from napari_ceph.plugin import layers, scaling, staging
+from napari_ceph.plugin.jobs import Jobs
+from napari_ceph.plugin.layers import IMAGE, RECORD
+from napari_ceph.review.detection import Detection
+from napari_ceph.review.record import Record
+from napari_ceph.review.workspace import Workspace
 from napari_ceph.tracing import Tracing
 
 _FINISHED_EDITS = ("added", "changed", "removed")
 
 
 class TracingKeeper(QObject):
-    """Watches the tracing layers of a viewer, and saves each edit.
-
-    Tracing files go in `folder`, or beside their images if that is None.
-    """
+    """Watches the tracing layers of a viewer, and solves and saves each edit."""
 
     changed = Signal()
+    added = Signal(str)
     selection_changed = Signal()
     model_changed = Signal()
+    folder_changed = Signal()
     failed = Signal(str)
     _by_viewer: ClassVar[WeakValueDictionary[int, "TracingKeeper"]] = (
         WeakValueDictionary()
@@ -39,108 +46,221 @@ class TracingKeeper(QObject):
 
     def __init__(self, viewer: ViewerModel) -> None:
         super().__init__()
-        self.folder: Path | None = None
+        self.workspace = Workspace()
+        self.jobs = Jobs(self)
+        self.solves_again = True
         self.model_path: Path | None = None
+        self.model = cache(load_model)
         self._viewer = viewer
-        self._pending: set[Points] = set()
+        self._awaited: dict[Record, Future] = {}
         self._showing = False
         # Restyling waits until napari has finished its own edit of the layer.
         self._timer = QTimer(self)
         self._timer.setSingleShot(True)
-        self._timer.timeout.connect(self._take_edits)
-        viewer.layers.events.inserted.connect(self._on_inserted)
+        self._timer.timeout.connect(self._catch_up)
+        # Through a closure the viewer holds its keeper, which so outlives the widgets.
+        viewer.layers.events.inserted.connect(lambda event: self._on_inserted(event))
+        viewer.layers.events.removed.connect(self._on_removed)
         for layer in viewer.layers:
             self._watch(layer)
+
+    @property
+    def folder(self) -> Path | None:
+        """The tracings folder, or None if they lie beside their images."""
+        return self.workspace.places.folder
+
+    @property
+    def root(self) -> Path | None:
+        """The folder of images that is open for review."""
+        return self.workspace.places.root
 
     def use_model(self, path: Path | None) -> None:
         """Have every widget detect with this model, or with the bundled one."""
         self.model_path = path and Path(path).absolute()
+        self.model = cache(partial(load_model, self.model_path))
         self.model_changed.emit()
 
+    def use_folder(
+        self, folder: Path | None, root: Path | None = None, *, carry: bool = False
+    ) -> None:
+        """Read and save tracings there from now on. Unsaved work can `carry` over."""
+        self.take_edits()
+        self.workspace.use(folder, root or self.root, carry=carry)
+        self._catch_up()
+        self.folder_changed.emit()
+        self.changed.emit()
+
     def points_of(self, record: Record | None) -> Points | None:
-        own = (
-            layer
-            for layer in self._viewer.layers
-            if isinstance(layer, Points)
-            and record
-            and layer.metadata.get(RECORD) is record
-        )
+        own = (each for each in self._holders(record) if isinstance(each, Points))
         return next(own, None)
+
+    def record_of(self, image_layer: Image) -> Record:
+        """The image's record for the chosen folder, which its layers then show."""
+        image = layers.cephalogram_of(image_layer)
+        record = image_layer.metadata.get(RECORD)
+        if record is None or not self.workspace.holds(record):
+            record = self.workspace.open(image)
+            self.swap(image_layer, record)
+        record.image = image
+        return record
 
     def current(self, image_layer: Image) -> Tracing:
         """All that is known of the image, on screen and in its tracing file."""
-        record = self._record(image_layer)
-        tracing = record.tracing
-        if (points := self.points_of(record)) is not None:
-            tracing = layers.edited(tracing, points.data, points.features)
-        stored = read_stored(record.file, tracing.image) if record.file else None
-        return tracing.over(stored, record.saved)
+        record = self.record_of(image_layer)
+        return record.merged_with_file(self._on_screen(record))
 
     def put(self, image_layer: Image, tracing: Tracing) -> None:
         """Save the image's tracing, and show it in the layers that it has."""
-        self._commit(self._record(image_layer), tracing)
+        with self.changing(self.record_of(image_layer)) as record:
+            record.put(tracing)
+
+    @contextmanager
+    def changing(self, record: Record) -> Iterator[Record]:
+        """Let the caller change a record, between taking in and redrawing its layer."""
+        self.take_edits()
+        with self._publishing(record):
+            yield record
 
     def show_points(self, image_layer: Image) -> Points:
         """The image's Points layer, which is made if there is none."""
-        record = image_layer.metadata[RECORD]
+        record = self.record_of(image_layer)
         points = self.points_of(record)
-        is_new = points is None
         if points is None:
             points = Layer.create(*layers.tracing_layer(record, image_layer.name))
-        layers.place_on(points, image_layer)
-        if is_new:
+            layers.place_on(points, image_layer)
             self._viewer.add_layer(points)
             layers.zoom_to(self._viewer, points)
-        points.visible = True
+        layers.place_on(points, image_layer)
+        if not points.visible:
+            points.visible = True
         return points
 
-    def _record(self, image_layer: Image) -> Record:
-        """The image's record for the chosen folder. Unsaved work moves there."""
-        image = layers.cephalogram_of(image_layer)
-        file = None
-        if image.path is not None:
-            folder = self.folder or image.path.absolute().parent
-            file = tracing_path(folder / image.path.name)
-        own = [
-            (layer, record)
-            for layer in self._viewer.layers
-            if (record := layer.metadata.get(RECORD)) and record.image is image
-        ]
-        fitting = [r for _, r in own if r.file == file] or [
-            r for _, r in own if r.unsaved
-        ]
-        record = (
-            fitting[0] if fitting else Record(Tracing(image=image.info), image, file)
-        )
-        if record.file != file:
-            record.file, record.saved = file, None
-        for layer, other in own:
-            if other is not record and layer is not image_layer:
-                layer.visible = False
-        image_layer.metadata[RECORD] = record
-        return record
+    def swap(
+        self, image_layer: Image, record: Record, finding: Future | None = None
+    ) -> None:
+        """Have the image's layers show another record, even one of another image."""
+        self.take_edits()
+        old = image_layer.metadata.get(RECORD)
+        # A model that the user chose replaces the stored detections.
+        afresh = self.model_path is not None
+        if finding and finding.done():  # Taken first, so the points are drawn once.
+            self._awaited.pop(record, None)
+            record.receive(finding, afresh=afresh)
+            finding = None
+        with self._quietly():
+            staging.swap(self._viewer, image_layer, self.points_of(old), record)
+        self._show(record)
+        self._let_go(old)
+        if finding:
+            self.expect(record, finding, afresh=afresh)
 
-    def _commit(self, record: Record, tracing: Tracing) -> None:
-        failure = None
-        if record.file is not None:
-            try:
-                tracing = write_tracing(tracing, record.file, since=record.saved)
-                record.saved = tracing
-            except CephError as error:
-                failure = f"Not saved. {error}"
-        record.tracing, record.unsaved = tracing, failure is not None
-        self._showing = True
+    def detect(self, record: Record, *, afresh: bool, force: bool = False) -> None:
+        """Detect the record's image in the background."""
+        model, image, known = self.model, record.image, record.tracing
+        if image is not None:
+            finding = self.jobs.executor.submit(
+                lambda: Detection.of(model(), image, known, force)
+            )
+            self.expect(record, finding, afresh=afresh)
+
+    def expect(self, record: Record, finding: Future, *, afresh: bool) -> None:
+        """Give the record a detection, or a scale, if it is still open by then."""
+        self._awaited[record] = finding
+        self.jobs.when_done(finding, partial(self._receive, record, afresh))
+
+    def is_expecting(self, record: Record | None) -> bool:
+        return record in self._awaited
+
+    def take_edits(self) -> None:
+        """Bring each record up to date with what a person did to its layer."""
+        for layer in [] if self._showing else list(self._viewer.layers):
+            if isinstance(layer, Points) and (record := layer.metadata.get(RECORD)):
+                try:
+                    self._take_edit(layer, record)
+                except CephError as error:
+                    self.failed.emit(str(error))
+
+    def _take_edit(self, layer: Points, record: Record) -> None:
+        before, offered = record.tracing, record.to_place
+        if layers.shows(layer, before):
+            return
+        with self._publishing(record, layer):
+            after = layers.edited(before, layer.data, layer.features, offered)
+            gone = [n for n, e in after.checked.items() if e != before.landmarks.get(n)]
+            # The next added point replaces the one that was just deleted.
+            record.to_place = [n for n in gone if not after.landmarks[n].xy][:1]
+            record.edit(after, solve=self.solves_again)
+        for name in (name for name in offered if name in gone):
+            self.added.emit(name)
+
+    @contextmanager
+    def _publishing(
+        self, record: Record, layer: Points | None = None
+    ) -> Iterator[None]:
         try:
-            if (points := self.points_of(record)) is not None:
-                layers.show(points, record)
-            for layer in list(self._viewer.layers):
-                if IMAGE in layer.metadata and layer.metadata.get(RECORD) is record:
-                    scaling.apply_scale(self._viewer, layer, tracing.scale)
+            yield
+        finally:  # A refused edit is taken off the screen too.
+            self.workspace.shelf.keep(record)
+            self._show(record, layer)
+            self.changed.emit()
+        if record.problem:
+            self.failed.emit(f"Not saved. {record.problem}")
+        if record.unsolved and record.image and not self.is_expecting(record):
+            self.detect(record, afresh=False)
+
+    def _receive(self, record: Record, afresh: bool, finding: Future) -> None:
+        if self._awaited.get(record) is not finding:
+            return
+        self.take_edits()
+        del self._awaited[record]
+        with self._publishing(record):
+            record.receive(finding, afresh=afresh)
+
+    def _on_screen(self, record: Record) -> Tracing:
+        points = self.points_of(record)
+        if points is None or self._showing or layers.shows(points, record.tracing):
+            return record.tracing
+        return layers.edited(
+            record.tracing, points.data, points.features, record.to_place
+        )
+
+    def _show(self, record: Record, edited: Points | None = None) -> None:
+        holders = self._holders(record)
+        with self._quietly():
+            for layer in holders:
+                if isinstance(layer, Points):
+                    layers.show(layer, record, restyle=layer is edited)
+                elif IMAGE in layer.metadata:
+                    scaling.apply_scale(self._viewer, layer, record.tracing.scale)
+
+    @contextmanager
+    def _quietly(self) -> Iterator[None]:
+        before, self._showing = self._showing, True
+        try:
+            yield
         finally:
-            self._showing = False
-        self.changed.emit()
-        if failure:
-            self.failed.emit(failure)
+            self._showing = before
+
+    def _holders(self, record: Record | None) -> list[Layer]:
+        everything = self._viewer.layers if record else []
+        return [layer for layer in everything if layer.metadata.get(RECORD) is record]
+
+    def _let_go(self, record: Record | None) -> None:
+        if record and not self._holders(record):
+            self._awaited.pop(record, None)
+            self.workspace.shelf.keep(record)
+            record.release()
+
+    def _catch_up(self) -> None:
+        self.take_edits()
+        for layer in list(self._viewer.layers):
+            record = layer.metadata.get(RECORD)
+            if IMAGE in layer.metadata and record and not self.workspace.holds(record):
+                with suppress(CephError):
+                    self.record_of(layer)
+                self.changed.emit()
+        if self.workspace.round.blind:
+            staging.hide_earlier_points(self._viewer)
 
     def _on_inserted(self, event: Any) -> None:
         layer = event.value
@@ -148,43 +268,33 @@ class TracingKeeper(QObject):
         # A view set in one image's millimetres would show a corner of the next.
         if layers.is_radiograph(layer):
             layers.zoom_to(self._viewer, layer)
-            has_scale = layer.metadata.get(layers.SCALE) is not None
-            self._viewer.canvas.overlays.scale_bar.visible = has_scale
+        scaling.agree_on_units(self._viewer)
+
+    def _on_removed(self, event: Any) -> None:
+        layer, record = event.value, event.value.metadata.get(RECORD)
+        if record and isinstance(layer, Points):
+            with suppress(CephError):
+                self._take_edit(layer, record)
+        self._let_go(record)
+        scaling.agree_on_units(self._viewer)
 
     def _watch(self, layer: Layer) -> None:
         if isinstance(layer, Points) and RECORD in layer.metadata:
             layer.events.data.connect(self._on_edit)
             layer.events.features.connect(self._on_edit)
             layer.selected_data.events.items_changed.connect(self._on_selection)
+            layer.editable = not layer.metadata[RECORD].tracing.reviewed
+        elif layers.is_radiograph(layer):
+            layer.events.visible.connect(self._on_visible)
+        self._timer.start(0)
+
+    def _on_visible(self) -> None:
+        scaling.agree_on_units(self._viewer)
 
     def _on_edit(self, event: Any) -> None:
         if not self._showing and getattr(event, "action", "changed") in _FINISHED_EDITS:
-            self._pending.add(event.source)
             self._timer.start(0)
 
     def _on_selection(self) -> None:
         if not self._showing:
             self.selection_changed.emit()
-
-    def _take_edits(self) -> None:
-        while self._pending:
-            layer = self._pending.pop()
-            record = layer.metadata[RECORD]
-            before = record.tracing
-            try:
-                after = layers.edited(before, layer.data, layer.features)
-            except CephError as error:
-                self.failed.emit(str(error))
-                continue
-            if after != before:
-                self._commit(record, after)
-                _offer_deleted_name(layer, before, after)
-
-
-def _offer_deleted_name(layer: Points, before: Tracing, after: Tracing) -> None:
-    """Let the next added point replace the one that was just deleted."""
-    gone = [
-        n for n, e in before.landmarks.items() if e.xy and not after.landmarks[n].xy
-    ]
-    if len(gone) == 1:
-        layer.feature_defaults = {**layer.feature_defaults.iloc[0], "name": gone[0]}

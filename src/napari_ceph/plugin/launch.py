@@ -10,30 +10,41 @@ from napari_ceph.io.folders import find_images
 from napari_ceph.plugin import reader
 
 PLUGIN = "napari-ceph"
+DETECT, REVIEW = "Detect landmarks", "Label and review"
+WIDGETS = (DETECT, "Calibrate ruler", REVIEW, "Train model", "Analyse")
 
 
 def launch(path: Path | None) -> None:
-    """Show `path`, or the traced sample, until the window is closed."""
+    """Show an image, a folder or the traced sample, until the window is closed."""
     # Reading comes first, so that a bad file ends in a sentence and no window.
-    content = (
-        reader.read(str(find_images(path)[0].path)) if path else reader.read_sample()
-    )
+    folder = path if path and path.is_dir() else None
+    if folder:
+        find_images(folder)
+    content = [] if folder else reader.read(str(path)) if path else reader.read_sample()
     try:
         import qtpy  # noqa: F401
     except ImportError as error:
         raise CephError('napari needs Qt: run pip install "napari[pyqt6]".') from error
-    populate(napari.Viewer(title=PLUGIN), content, detect=path is None)
+    populate(napari.Viewer(title=PLUGIN), content, detect=path is None, folder=folder)
     napari.run()
 
 
 def populate(
-    viewer: napari.Viewer, content: list[reader.LayerData], detect: bool
+    viewer: napari.Viewer,
+    content: list[reader.LayerData],
+    detect: bool,
+    folder: Path | None = None,
 ) -> None:
-    dock, widget = viewer.window.add_plugin_dock_widget(PLUGIN, "Detect landmarks")
-    viewer.window.add_plugin_dock_widget(PLUGIN, "Calibrate ruler", tabify=True)
+    docked = {
+        name: viewer.window.add_plugin_dock_widget(PLUGIN, name, tabify=name != DETECT)
+        for name in WIDGETS
+    }
+    dock, widget = docked[REVIEW if folder else DETECT]
     dock.show()
     dock.raise_()
     for layer in content:
         viewer.add_layer(Layer.create(*layer))
-    if detect:
+    if folder:
+        widget.open_folder(folder)
+    elif detect:
         widget.detect()

@@ -5,9 +5,6 @@ This is the one module that knows napari's (row, column) order.
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import count
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,6 +17,8 @@ from napari_ceph.cephalogram import Cephalogram, mismatch
 from napari_ceph.errors import CephError, FileError
 from napari_ceph.io.images import read_image
 from napari_ceph.plugin.point_style import FIXED_STYLE, point_options
+from napari_ceph.review.naming import with_points
+from napari_ceph.review.record import Record
 from napari_ceph.tracing import XY, Landmark, Ruler, Scale, Tracing
 
 if TYPE_CHECKING:
@@ -32,30 +31,15 @@ IMAGE = "cephalogram"
 RECORD = "ceph_record"
 IS_MAP = "ceph_likelihood_map"
 SCALE = "ceph_scale"
-_RULER_OF = "ceph_ruler_of"
-_SOURCE_DATA = "ceph_source_data"
+OWN_UNITS = "ceph_own_units"
+LIES_ON = "ceph_lies_on"
+_SHOWN = "ceph_shown"
+SOURCE_DATA = "ceph_source_data"
 
 _PLACEMENT = ("scale", "translate", "rotate", "shear", "affine", "units")
+_ALWAYS_SET = ("features", "feature_defaults", "text")
 _SWAP_AXES = np.eye(3)[[1, 0, 2]]
 _ZOOM_MARGIN = 1.3
-
-
-@dataclass
-class Record:
-    """What an image's layers show, and what its tracing file held when last seen.
-
-    `unsaved` is set while the last attempt to write that file has failed.
-    """
-
-    tracing: Tracing
-    image: Cephalogram | None = None
-    file: Path | None = None
-    saved: Tracing | None = None
-    unsaved: bool = False
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Record":
-        """A duplicated layer is a scratch copy, whose edits must not reach the file."""
-        return Record(self.tracing)
 
 
 def scale_options(scale: Scale | None, pixel_aspect: float) -> dict[str, Any]:
@@ -76,7 +60,7 @@ def image_layer(
         record.tracing.scale if record else None, image.pixel_aspect
     )
     options |= {"name": name, "rgb": False, "interpolation2d": "linear"}
-    options["metadata"] |= {IMAGE: image, _SOURCE_DATA: image.pixels, RECORD: record}
+    options["metadata"] |= {IMAGE: image, SOURCE_DATA: image.pixels, RECORD: record}
     return image.pixels, options, "image"
 
 
@@ -88,13 +72,13 @@ def owner(layer: Layer) -> Cephalogram | None:
     """The image that one of our layers shows, or lies on."""
     metadata = layer.metadata
     record = metadata.get(RECORD)
-    return metadata.get(IMAGE) or metadata.get(_RULER_OF) or (record and record.image)
+    return metadata.get(IMAGE) or metadata.get(LIES_ON) or (record and record.image)
 
 
 def cephalogram_of(layer: Image) -> Cephalogram:
     """The image that a layer shows now, whichever reader made the layer."""
     data = layer.data[0] if layer.multiscale else layer.data
-    if layer.metadata.get(_SOURCE_DATA) is not data:
+    if layer.metadata.get(SOURCE_DATA) is not data:
         if layer.ndim != 2:
             raise FileError(layer.name, "it is a stack rather than a single 2-D image")
         height, width = np.abs(layer.scale)
@@ -104,14 +88,14 @@ def cephalogram_of(layer: Image) -> Cephalogram:
             on_disk = layer.source.path and read_image(layer.source.path)
             if on_disk and not mismatch(on_disk.info, image.info):
                 image = on_disk
-        layer.metadata.update({IMAGE: image, _SOURCE_DATA: data, RECORD: None})
+        layer.metadata.update({IMAGE: image, SOURCE_DATA: data, RECORD: None})
     return layer.metadata[IMAGE]
 
 
 def labels_layer(landmarks: Iterable[Landmark], name: str) -> LayerData:
     """Points from another tool's file, which belong to no image yet."""
     data, options = point_options(landmarks, 1, None)
-    return data[:, ::-1].copy(), options | FIXED_STYLE | {"name": name}, "points"
+    return to_layer(data), options | FIXED_STYLE | {"name": name}, "points"
 
 
 def tracing_layer(record: Record, image_name: str) -> LayerData:
@@ -122,14 +106,33 @@ def tracing_layer(record: Record, image_name: str) -> LayerData:
     return data, options, "points"
 
 
-def show(layer: Points, record: Record) -> None:
+def show(layer: Points, record: Record, *, restyle: bool = False) -> None:
     """Make the layer show the record, with the same landmarks selected."""
-    selected = selected_names(layer)
-    layer.selected_data = set()
-    layer.data, options = _points(record)
-    for option, value in options.items():
-        setattr(layer, option, value)
-    select(layer, selected)
+    state = (record, record.tracing.landmarks)
+    if restyle or layer.metadata.get(_SHOWN) != state:
+        selected = selected_names(layer)
+        data, options = _points(record)
+        layer.selected_data = set()
+        layer.data = data
+        for option, value in options.items():
+            if option in _ALWAYS_SET or not _is_set(layer, option, value):
+                setattr(layer, option, value)
+        select(layer, selected)
+        layer.metadata[_SHOWN] = state
+    layer.editable = not record.tracing.reviewed
+
+
+def shows(layer: Points, tracing: Tracing) -> bool:
+    """Whether the layer's points are the tracing's, and so hold no new edit."""
+    visible = {name: each.xy for name, each in tracing.landmarks.items() if each.xy}
+    return list(layer.features.get("name", [])) == list(visible) and np.array_equal(
+        layer.data, to_layer(np.reshape(list(visible.values()), (-1, 2)))
+    )
+
+
+def to_layer(xy: NDArray) -> NDArray:
+    """(x, y) in the last axis as a layer's coordinates, or the other way round."""
+    return xy[..., ::-1].copy()
 
 
 def zoom_to(viewer: ViewerModel, layer: Layer) -> None:
@@ -154,22 +157,17 @@ def select(layer: Points, names: Sequence[str]) -> None:
     layer.selected_data = {index for index, name in shown if name in names}
 
 
-def edited(tracing: Tracing, data: NDArray, features: Mapping[str, Any]) -> Tracing:
+def edited(
+    tracing: Tracing,
+    data: NDArray,
+    features: Mapping[str, Any],
+    new_names: Sequence[str] = (),
+) -> Tracing:
     """`tracing` with what a person has moved, added or deleted in its layer."""
     if data.shape[1] != 2 or not np.isfinite(data).all():
         raise CephError("A tracing holds only points with two finite coordinates.")
-    names = _distinct(features.get("name", [""] * len(data)), tracing)
-    landmarks = {
-        name: Landmark.placed(name, None) if landmark.xy else landmark
-        for name, landmark in tracing.landmarks.items()
-    }
-    for name, (y, x) in zip(names, data, strict=True):
-        before = tracing.landmarks.get(name)
-        unmoved = before and before.xy and np.allclose(before.xy, (x, y), 0, 1e-3)
-        landmarks[name] = (
-            before if before and unmoved else Landmark.placed(name, (x, y))
-        )
-    return tracing.replace(landmarks=landmarks)
+    labels = features.get("name", [""] * len(data))
+    return with_points(tracing, to_layer(data), labels, new_names)
 
 
 def placement(image: Image) -> dict[str, Any]:
@@ -179,16 +177,21 @@ def placement(image: Image) -> dict[str, Any]:
 
 def place_on(layer: Layer, image: Image) -> None:
     for attribute, value in placement(image).items():
-        setattr(layer, attribute, value)
+        if not _is_set(layer, attribute, value):
+            setattr(layer, attribute, value)
     layer.metadata[SCALE] = image.metadata.get(SCALE)
+    layer.metadata.pop(OWN_UNITS, None)
+    if OWN_UNITS in image.metadata:
+        layer.metadata[OWN_UNITS] = image.metadata[OWN_UNITS]
 
 
 def bring_forward(viewer: ViewerModel, image: Image) -> None:
     """Hide other images and their points, which would be taken for this one's."""
-    image.visible = True
+    if not image.visible:
+        image.visible = True
     for layer in () if viewer.canvas.grid.enabled else viewer.layers:
         other = owner(layer) not in (None, image.metadata[IMAGE])
-        if other or (is_radiograph(layer) and layer is not image):
+        if layer.visible and (other or (is_radiograph(layer) and layer is not image)):
             layer.visible = False
 
 
@@ -199,7 +202,7 @@ def empty_ruler_layer(image: Image) -> Shapes:
         edge_color=style.RULER_COLOUR,
         edge_width=max(image.metadata[IMAGE].pixels.shape) / 900,
         opacity=0.9,
-        metadata={_RULER_OF: image.metadata[IMAGE]},
+        metadata={LIES_ON: image.metadata[IMAGE]},
     )
     place_on(layer, image)
     return layer
@@ -255,19 +258,16 @@ def map_layer(appearance: "Appearance", index: int, image: Image) -> LayerData:
 
 
 def _points(record: Record) -> tuple[NDArray, dict[str, Any]]:
-    tracing = record.tracing
+    info = record.tracing.image
     xy, options = point_options(
-        tracing.landmarks.values(), tracing.image.pixel_aspect, record.image
+        record.tracing.landmarks.values(),
+        info.pixel_aspect,
+        record.image,
+        style.least_extent(info),
     )
-    return xy[:, ::-1].copy(), options
+    return to_layer(xy), options
 
 
-def _distinct(names: Iterable[Any], tracing: Tracing) -> list[str]:
-    """A name for every point. A new one arrives with none, or with a copied one."""
-    given = [name.strip() if isinstance(name, str) else "" for name in names]
-    numbered = (f"P{number}" for number in count(1))
-    free = (n for n in numbered if n not in given and n not in tracing.landmarks)
-    distinct: list[str] = []
-    for name in given:
-        distinct.append(name if name and name not in distinct else next(free))
-    return distinct
+def _is_set(layer: Layer, attribute: str, value: Any) -> bool:
+    """Setting an attribute redraws the layer, even to the value that it has."""
+    return np.array_equal(getattr(layer, attribute), value)

@@ -10,7 +10,7 @@ from napari_ceph import style
 from napari_ceph.cephalogram import Cephalogram
 from napari_ceph.tracing import Landmark
 
-FIXED_STYLE = {"ndim": 2, "border_color": "black", "canvas_size_limits": (3, 20)}
+FIXED_STYLE = {"ndim": 2, "border_color": "black", "canvas_size_limits": (3, 14)}
 _NEW_POINT = {"name": "", "source": "placed", "radius_px": np.nan, "flagged": False}
 _SPACES_IN_A_LETTER = 2
 _POINT_SIZE = 2  # In units: large enough to grab.
@@ -18,10 +18,15 @@ _BRIGHT = 0.52
 
 
 def point_options(
-    landmarks: Iterable[Landmark], pixel_aspect: float, image: Cephalogram | None
+    landmarks: Iterable[Landmark],
+    pixel_aspect: float,
+    image: Cephalogram | None,
+    least_extent: float = 0,
 ) -> tuple[NDArray, dict[str, Any]]:
     """The (x, y) of the visible landmarks, and the layer's attributes for them."""
-    layout = style.Layout.of(landmarks, pixel_aspect, style.BESIDE_OR_BELOW)
+    layout = style.Layout.of(
+        landmarks, pixel_aspect, style.BESIDE_OR_BELOW, least_extent
+    )
     shown, looks = layout.landmarks, layout.looks
     labels = list(map(_padded, layout.labels, layout.label_sides))
     inks = [

@@ -1,14 +1,15 @@
 """What the widgets share: the chosen image, where it is saved, and background work."""
 
+import html
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from napari.layers import Image
 from napari.qt.threading import create_worker
+from napari.settings import get_settings
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import (
-    QFileDialog,
     QFormLayout,
     QLabel,
     QProgressBar,
@@ -16,12 +17,12 @@ from qtpy.QtWidgets import (
     QWidget,
 )
 
-from napari_ceph import style
+from napari_ceph import calibration, style
 from napari_ceph.cephalogram import Cephalogram
 from napari_ceph.errors import CephError
 from napari_ceph.plugin import layers
 from napari_ceph.plugin.keeper import TracingKeeper
-from napari_ceph.plugin.widgets.choosers import ImageChooser, PathChooser
+from napari_ceph.plugin.widgets.choosers import FolderChooser, ImageChooser
 from napari_ceph.tracing import Tracing
 
 if TYPE_CHECKING:
@@ -41,12 +42,7 @@ class ImageWidget(QWidget):
         self._tooltip = tooltip
         self._finish: Callable[[Image, Any], None] | None = None
         self.image = ImageChooser(self._viewer)
-        self.folder = PathChooser(
-            "Beside the image",
-            "In another folder\u2026",
-            lambda: QFileDialog.getExistingDirectory(self, "Keep tracings in"),
-            "Where the image's tracing file is read and saved",
-        )
+        self.folder = FolderChooser()
         self.button = QPushButton(action)
         self.progress = QProgressBar()
         self.progress.setRange(0, 0)
@@ -111,8 +107,9 @@ class ImageWidget(QWidget):
             raise error
 
     def _on_folder(self) -> None:
-        self._keeper.folder = self.folder.path
-        self._keeper.changed.emit()
+        with self._reporting():
+            self._keeper.use_folder(self.folder.path, carry=True)
+        self.folder.display(self._keeper.folder)
 
     def _refresh(self) -> None:
         has_image = self.image.layer is not None
@@ -131,9 +128,27 @@ class ImageWidget(QWidget):
             self._fail(str(error))
 
     def _fail(self, message: str) -> None:
-        # Zero-width spaces let a long path wrap.
-        self.status.setText(message.replace("/", "/\u200b").replace("\\", "\\\u200b"))
-        self.status.setStyleSheet(f"color: {style.DOUBTFUL.colour}")
+        show_failure(self.status, message)
+
+
+def show_failure(label: QLabel, message: str) -> None:
+    label.setText(wrappable(message))
+    label.setStyleSheet(f"color: {ink(style.DOUBTFUL)}")
+
+
+def wrappable(text: str) -> str:
+    """Zero-width spaces let a long path wrap."""
+    return text.replace("/", "/\u200b").replace("\\", "\\\u200b")
+
+
+def plain_tooltip(text: str) -> str:
+    """Qt would take a name that has angle brackets for markup."""
+    return f"<p>{html.escape(text)}</p>" if text else ""
+
+
+def ink(look: style.Look) -> str:
+    """The colour for text of this look, in the theme that is on."""
+    return look.on_white if get_settings().appearance.theme == "light" else look.colour
 
 
 def plain_label() -> QLabel:
@@ -144,9 +159,16 @@ def plain_label() -> QLabel:
     return label
 
 
+def scale_doubt(record: layers.Record) -> str:
+    """What speaks against the record's scale, or for one that it lacks."""
+    tracing, image = record.tracing, record.image
+    head = calibration.traced_head_size(tracing)
+    return calibration.scale_note(image, tracing.scale, head) if image else ""
+
+
 def saving_state(record: layers.Record) -> str:
     if record.file is None:
         return "This image has no file, so nothing is saved unasked."
     if record.unsaved:
-        return "Not saved. Choose another folder above, and press the button again."
-    return "Every change is saved at once."
+        return "Not saved. Choose another folder under Save, and your work moves there."
+    return record.notice or "Every change is saved at once."

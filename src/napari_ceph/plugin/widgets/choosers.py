@@ -6,8 +6,10 @@ from pathlib import Path
 from napari.components import ViewerModel
 from napari.layers import Image
 from qtpy.QtCore import Qt, Signal
-from qtpy.QtWidgets import QComboBox
+from qtpy.QtWidgets import QComboBox, QFileDialog
 
+from napari_ceph.landmarks.model_file import SUFFIX
+from napari_ceph.plugin.keeper import TracingKeeper
 from napari_ceph.plugin.layers import IMAGE, is_radiograph, owner
 
 
@@ -41,7 +43,10 @@ class ImageChooser(_Chooser):
     def layer(self) -> Image | None:
         return self._layers[self.currentIndex()] if self._layers else None
 
-    def _refresh(self) -> None:
+    def choose(self, layer: Image) -> None:
+        self.setCurrentIndex(self._layers.index(layer))
+
+    def _refresh(self, event: object = None) -> None:
         before = self.layer
         self._layers = list(filter(is_radiograph, self._viewer.layers))
         self.blockSignals(True)
@@ -52,7 +57,8 @@ class ImageChooser(_Chooser):
         kept = before in self._layers
         self.setCurrentIndex(self._layers.index(before) if kept else self.count() - 1)
         self.blockSignals(False)
-        if self.layer is not before:
+        # A folder's images take turns in one layer, whose name then changes.
+        if self.layer is not before or getattr(event, "type", "") == "name":
             self.chosen.emit()
 
     def _follow_active_layer(self) -> None:
@@ -102,3 +108,34 @@ class PathChooser(_Chooser):
             self.setCurrentIndex(self._last)
         else:
             self.choose(Path(text) if text else None)
+
+
+class FolderChooser(PathChooser):
+    def __init__(self) -> None:
+        super().__init__(
+            "Beside the image",
+            "In another folder\u2026",
+            lambda: QFileDialog.getExistingDirectory(self, "Keep tracings in"),
+            "Where tracing files are read and saved: a folder for each reader or round",
+        )
+
+
+class ModelChooser(PathChooser):
+    """The model that all of a viewer's widgets use."""
+
+    def __init__(self, keeper: TracingKeeper) -> None:
+        super().__init__(
+            "Bundled (29 landmarks)",
+            "Another model\u2026",
+            lambda: QFileDialog.getOpenFileName(
+                self, "Choose a model", filter=f"Models (*{SUFFIX})"
+            )[0],
+            "The model that finds the landmarks",
+        )
+        self._keeper = keeper
+        self.chosen.connect(lambda: keeper.use_model(self.path))
+        keeper.model_changed.connect(self._follow)
+        self._follow()
+
+    def _follow(self) -> None:
+        self.display(self._keeper.model_path)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from napari.components import ViewerModel
 from napari.layers import Image, Layer
 
-from napari_ceph.plugin import layers
+from napari_ceph.plugin import layers, staging
 
 if TYPE_CHECKING:
     from napari_ceph.landmarks.appearance import Appearance
@@ -17,12 +17,8 @@ def show_map(
     data, options, kind = layers.map_layer(appearance, index, image)
     layer = _map_layer(viewer)
     if layer is None:
-        # Inserting a layer selects it, which would end the drag of a point.
-        selected = list(viewer.layers.selection)
-        with viewer.layers.selection.events.blocker_all():
-            layer = Layer.create(data, options, kind)
-            viewer.layers.insert(viewer.layers.index(image) + 1, layer)
-            viewer.layers.selection = selected
+        layer = Layer.create(data, options, kind)
+        staging.insert_above(viewer, image, layer)
     else:
         layer.data, layer.affine = data, options["affine"]
         layer.units = options["units"]

@@ -1,0 +1,71 @@
+"""Arranging what the viewer shows: which image, which layers, and how close."""
+
+import numpy as np
+from napari.components import ViewerModel
+from napari.layers import Image, Layer, Points, Vectors
+
+from napari_ceph.plugin.layers import (
+    IMAGE,
+    IS_MAP,
+    LIES_ON,
+    OWN_UNITS,
+    RECORD,
+    SOURCE_DATA,
+    owner,
+    scale_options,
+    to_layer,
+)
+from napari_ceph.review.record import Record
+from napari_ceph.tracing import XY
+
+
+def swap(
+    viewer: ViewerModel, layer: Image, points: Points | None, record: Record
+) -> None:
+    """Give the layers to another record, which is far quicker than making new ones."""
+    old, image = layer.metadata[IMAGE], record.image
+    layer.metadata[RECORD] = record
+    if points is not None:
+        points.selected_data = set()
+        points.metadata[RECORD] = record
+    if image is None or image is old:
+        return
+    for other in [each for each in viewer.layers if owner(each) is old]:
+        if isinstance(other, Vectors):
+            other.metadata[LIES_ON] = image
+        elif other is not layer:
+            viewer.layers.remove(other)
+    layer.metadata.update({IMAGE: image, SOURCE_DATA: image.pixels})
+    low, high = float(image.pixels.min()), float(image.pixels.max())
+    layer.data = image.pixels
+    layer.contrast_limits_range = layer.contrast_limits = (low, max(high, low + 1e-6))
+    options = scale_options(record.tracing.scale, image.pixel_aspect)
+    for each in [each for each in viewer.layers if owner(each) is image]:
+        each.metadata.update(options["metadata"])
+        each.metadata.pop(OWN_UNITS, None)
+        each.scale, each.units = options["scale"], options["units"]
+
+
+def hide_earlier_points(viewer: ViewerModel) -> None:
+    """Hide all that could tell a blind reader where a landmark was put before."""
+    for layer in viewer.layers:
+        record = layer.metadata.get(RECORD)
+        tells = isinstance(layer, Points) or IS_MAP in layer.metadata
+        if tells and layer.visible and not (record and record.blind):
+            layer.visible = False
+
+
+def zoom_to_point(viewer: ViewerModel, layer: Layer, xy: XY, width: float) -> None:
+    """Centre on `xy`, with about `width` of the image's pixels across the canvas."""
+    if viewer.dims.ndim == viewer.dims.ndisplay == 2:
+        viewer.scene.camera.center = layer.data_to_world(to_layer(np.array(xy)))
+        across = width * abs(layer.scale[1])
+        viewer.scene.camera.zoom = min(viewer.canvas.size) / across
+
+
+def insert_above(viewer: ViewerModel, image: Image, layer: Layer) -> None:
+    # Inserting a layer selects it, which would end the drag of a point.
+    selected = list(viewer.layers.selection)
+    with viewer.layers.selection.events.blocker_all():
+        viewer.layers.insert(viewer.layers.index(image) + 1, layer)
+        viewer.layers.selection = selected
