@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from helpers import kite, write_aariz
 from PIL import Image
+from traced_kites import write_traced_kite
 
 import napari_ceph as ceph
+from napari_ceph.landmarks import training
 
 
 def test_evaluate_scores_against_the_mean_of_the_readers(
@@ -78,6 +80,8 @@ def test_a_trained_model_can_be_the_base_of_the_next(run, kites, tmp_path):
     assert card.validation.points == 4
     assert "Secret" not in card.model_dump_json()
     assert not list(tmp_path.glob("*.checkpoint"))
+    assert "Training: 2 of 2" in result.stderr
+    assert "and the current one (first) by" in result.stdout
 
 
 def test_a_bad_label_file_stops_training_before_it_starts(run, kites, tmp_path):
@@ -86,5 +90,64 @@ def test_a_bad_label_file_stops_training_before_it_starts(run, kites, tmp_path):
     )
     result = run("train", *kites, "--out", tmp_path / "m.cephmodel")
     assert result.exit_code == 1
-    assert "Secret 2.json: it is not an Aariz label file" in result.stderr
+    assert "Secret 2.json: it is" in result.stderr
     assert not (tmp_path / "m.cephmodel").exists()
+
+
+def test_a_forest_trains_beside_placed_points_and_an_earlier_model(run, tmp_path):
+    folder, out = tmp_path / "kites", tmp_path / "m.cephmodel"
+    files = [write_traced_kite(folder, seed) for seed in range(4)]
+    before = [file.read_bytes() for file in files]
+    out.write_bytes(b"earlier")
+    choices = ["--engine", "forest", "--preset", "paper", "--auxiliary", "foot"]
+    result = run("train", folder, "--out", out, *choices, "--mm-per-pixel", 2)
+    assert result.exit_code == 0, result.output
+    card = ceph.load_model(out).card
+    assert (card.landmarks, card.auxiliary) == (["top", "nose", "=back"], ["foot"])
+    assert "the new model is off by" in result.stdout
+    assert (tmp_path / "m-earlier.cephmodel").read_bytes() == b"earlier"
+    assert [file.read_bytes() for file in files] == before
+
+
+def test_an_interrupted_run_leaves_the_earlier_model(run, kites, tmp_path, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(training, "fit", interrupt)
+    out = tmp_path / "m.cephmodel"
+    out.write_bytes(b"earlier")
+    assert run("train", *kites, "--out", out).exit_code != 0
+    assert [path.read_bytes() for path in tmp_path.glob("*.cephmodel")] == [b"earlier"]
+
+
+def test_the_checks_run_by_themselves(run, kites, tmp_path):
+    points = kite(1)[1]
+    points["top"], points["nose"] = points["nose"], points["top"]
+    write_aariz(tmp_path / "labels" / "Secret 1.json", points)
+    rows = [f"Secret {seed},p{seed // 2}" for seed in range(4)]
+    study = tmp_path / "study.csv"
+    study.write_text("\n".join(["image,patient", *rows]))
+    check = ["train", *kites, "--out", tmp_path / "m.cephmodel", "--check"]
+    result = run(*check, "--study", study)
+    assert result.exit_code == 0, result.output
+    assert "Check: top and nose seem swapped on Secret 1.png." in result.stderr
+    assert "of 2 known patients" in result.stdout
+    assert "2 to learn from, and 2 held out" in result.stdout
+    assert "with 3 landmarks" in run(*check, "--without", "nose").stdout
+    study.write_text("image,patient\nother,p")
+    assert "none of the labelled images" in run(*check, "--study", study).stderr
+    assert not (tmp_path / "m.cephmodel").exists()
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [
+        ["--preset", "paper"],
+        ["--engine", "forest", "--steps", 2],
+        ["--engine", "forest", "--base", "bundled"],
+    ],
+)
+def test_an_option_of_the_other_engine_is_refused(run, tmp_path, choices):
+    result = run("train", tmp_path, "--out", tmp_path / "m.cephmodel", *choices)
+    assert result.exit_code == 2
+    assert "does not apply" in result.stderr

@@ -1,23 +1,43 @@
 """`napari-ceph train`."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from rich import box
+from rich.progress import BarColumn, Progress, TextColumn
+from rich.table import Table
+from rich.text import Text
 
 from napari_ceph.cli import options
-from napari_ceph.cli.reporting import Batch, counted, progress_bar, say
+from napari_ceph.cli.reporting import console, counted, say
+from napari_ceph.cli.study import StudyFile
 from napari_ceph.errors import CephError
 from napari_ceph.files import check_writable
 
 if TYPE_CHECKING:
-    from napari_ceph.io.labels import Example
+    from napari_ceph.landmarks import recipe
+    from napari_ceph.landmarks.comparison import Comparison
+
+_PREFIXES = {"fault": "", "doubt": "Check: ", "note": "Note: "}
+_LINES_FOR_AN_ACTIVITY = 10
 
 
 class Engine(StrEnum):
     NETWORK = "network"
+    FOREST = "forest"
+
+
+class Preset(StrEnum):
+    DEFAULT = "default"
+    PAPER = "paper"
+
+
+def _names(purpose: str) -> Any:
+    return typer.Option(metavar="NAME", help=f"{purpose} Repeat it for several.")
 
 
 def train(
@@ -27,79 +47,150 @@ def train(
         typer.Option(
             metavar="FILE",
             callback=options.output_file(".cephmodel"),
-            help="The .cephmodel file to write.",
+            help="The .cephmodel file to write. A copy of an earlier one is kept.",
         ),
     ],
     labels: options.Labels = None,
-    engine: Annotated[Engine, typer.Option(help="The kind of model.")] = Engine.NETWORK,
+    engine: Annotated[
+        Engine, typer.Option(help="The kind of model. The forest needs no PyTorch.")
+    ] = Engine.NETWORK,
     base: Annotated[
-        str,
+        str | None,
         typer.Option(
             metavar="bundled|imagenet|FILE",
-            help="The weights to start from. Only imagenet needs a download.",
+            show_default="bundled",
+            help="The network's first weights. Only imagenet needs a download.",
         ),
-    ] = "bundled",
-    mm_per_pixel: options.MmPerPixel = None,
-    seed: Annotated[int, typer.Option(metavar="N", min=0, help="The random seed.")] = 0,
+    ] = None,
     steps: Annotated[
         int | None,
         typer.Option(
-            metavar="N", min=1, help="Training steps. The base sets the default."
+            metavar="N", min=1, help="The network's steps. The base sets the default."
         ),
     ] = None,
+    preset: Annotated[
+        Preset | None,
+        typer.Option(show_default="default", help="The forest's settings."),
+    ] = None,
+    auxiliary: Annotated[
+        list[str] | None, _names("A landmark that only helps to find the others.")
+    ] = None,
+    without: Annotated[list[str] | None, _names("A landmark to leave out.")] = None,
+    study: StudyFile = None,
+    compare: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="The model to score beside the new one, if not the base or bundled.",
+        ),
+    ] = None,
+    mm_per_pixel: options.MmPerPixel = None,
+    seed: Annotated[
+        int, typer.Option(metavar="N", min=0, max=2**32 - 1, help="The random seed.")
+    ] = 0,
     description: Annotated[
         str, typer.Option(help="A note on the training set, for the model's card.")
     ] = "",
+    check: Annotated[
+        bool, typer.Option("--check", help="Check the labels, and do not train.")
+    ] = False,
 ) -> None:
-    """Train a model on the points that people placed.
+    """Check the points that people placed, and train a model on them.
 
-    An interrupted run resumes when the same command is repeated.
+    A network's interrupted run resumes when the same command is repeated.
     """
-    from napari_ceph.io.labels import LabelledFile, find_labelled
-    from napari_ceph.landmarks import training
+    _refuse_options_of_other_engine(engine, base=base, steps=steps, preset=preset)
+
+    from napari_ceph.landmarks import comparison, model_versions, sources, training
+    from napari_ceph.landmarks.label_checks.inspection import inspect
     from napari_ceph.landmarks.model_file import load_model, save_model
 
-    files = find_labelled(folder, labels or (), mm_per_pixel)
-    check_writable(out)
-    bar = progress_bar()
-    task = bar.add_task("Training")
-
-    def examples() -> Iterator["Example"]:
-        batch = Batch()
-        yield from batch.map(LabelledFile.load, files, "Reading")
-        if batch.failures:
-            bad = counted(batch.failures, "bad file")
-            raise CephError(f"Training has not started, because of {bad}.")
-
-    def advance(done: int, total: int) -> None:
-        bar.start()
-        activity = "Training" if done < total else "Calibrating"
-        bar.update(task, completed=done, total=total, description=activity)
-        if bar.disable and done % max(total // 10, 1) == 0:
-            say(f"Step {done} of {total}", stderr=True)
-
-    try:
-        model = training.train(
-            examples(),
-            base=base if base == "bundled" or base == "imagenet" else load_model(base),  # type: ignore[arg-type]
-            name=out.stem,
-            description=description,
-            steps=steps,
-            seed=seed,
-            checkpoints=out.parent,
-            progress=advance,
-        )
-    finally:
-        bar.stop()
-    save_model(model, out)
-    card = model.card
-    say(
-        f"Wrote {out}: {counted(len(card.landmarks), 'landmark')}, learnt from "
-        f"{counted(card.training_images, 'image')}, "
-        f"with {card.held_out_images} more held out."
+    start: Any = base or "bundled"
+    recipe = training.Recipe(
+        engine=engine.value,
+        preset=(preset or Preset.DEFAULT).value,
+        base=start if start in ("bundled", "imagenet") else load_model(start),
+        auxiliary=auxiliary or (),
+        without=without or (),
+        steps=steps,
+        seed=seed,
+        name=out.stem,
+        description=description,
     )
-    if card.validation and card.validation.mre_mm is not None:
-        say(
-            f"Held out: MRE {card.validation.mre_mm:.2f} mm, and "
-            f"{card.validation.sdr['2']:.1f} % within 2 mm."
-        )
+    current = load_model(compare) if compare else recipe.start or load_model()
+    found = sources.folder_sources(folder, labels or (), mm_per_pixel)
+    if not check:
+        check_writable(out)
+    with _progress() as progress:
+        inspection = inspect(sources.loaders(found, study), recipe, progress)
+    say(inspection.summary)
+    for finding in inspection.findings:
+        say(_PREFIXES[finding.level] + finding.text, stderr=True)
+    if (data := inspection.data) is None:
+        raise CephError("Training has not started.")
+    if check:
+        return
+    with _progress() as progress:
+        model = training.fit(data, recipe, out.parent, progress)
+    earlier = model_versions.keep_a_copy(out)
+    save_model(model, out)
+    say(
+        f"Wrote {out}: {counted(len(model.names), 'landmark')}, learnt from "
+        f"{counted(len(data.fitted), 'image')}."
+    )
+    if earlier:
+        say(f"The earlier model is kept as {earlier}.")
+    _print_errors(comparison.compare(model, current, data))
+
+
+def _refuse_options_of_other_engine(engine: Engine, **given: object) -> None:
+    for name in ("base", "steps") if engine is Engine.FOREST else ("preset",):
+        if given[name] is not None:
+            cause = f"it does not apply to --engine {engine}"
+            raise typer.BadParameter(cause, param_hint=f"--{name}")
+
+
+@contextmanager
+def _progress() -> Iterator["recipe.Progress"]:
+    """A bar on a terminal, and a few lines for each long activity in a log."""
+    from napari_ceph.landmarks.time_left import TimeLeft
+
+    terminal, time_left = console(stderr=True), TimeLeft()
+    bar = Progress(
+        BarColumn(20),
+        TextColumn("{task.description}"),
+        console=terminal,
+        transient=True,
+        disable=not terminal.is_terminal,
+    )
+    task = bar.add_task("", total=None)
+    logged = set()
+
+    def report(step: "recipe.Step") -> None:
+        text = time_left.describe(step)
+        text += "" if step.loss is None else f" (loss {step.loss:.2f})"
+        bar.update(task, description=text, completed=step.done, total=step.total)
+        stage = step.activity, _LINES_FOR_AN_ACTIVITY * step.done // max(step.total, 1)
+        worth_a_line = step.done == step.total or time_left.has_settled
+        if bar.disable and worth_a_line and stage not in logged:
+            logged.add(stage)
+            say(text, stderr=True)
+
+    with bar:
+        yield report
+
+
+def _print_errors(comparison: "Comparison | None") -> None:
+    from napari_ceph.landmarks.comparison import NOTHING_HELD_OUT
+
+    if comparison is None:
+        say(NOTHING_HELD_OUT)
+        return
+    table = Table("Landmark", box=box.SIMPLE_HEAD, pad_edge=False)
+    for heading in ("New", "Current"):
+        table.add_column(f"{heading}\n{comparison.unit}", justify="right")
+    for row in comparison.landmarks:
+        table.add_row(*map(Text, row.cells))
+    table.add_row(*comparison.overall.cells, style="bold")
+    console().print(table)
+    say(comparison.verdict)

@@ -1,0 +1,1 @@
+"""The Train model widget, and its panels."""
