@@ -18,8 +18,6 @@ from PIL import Image
 from pydicom import Dataset, uid
 from pydicom.encaps import encapsulate
 
-LOSSY = ("JPEG", "oblong", "screenshot", "film")
-
 
 class Placing(NamedTuple):
     """A point (x, y) lies at (x + 0.5, y + 0.5) * zoom - 0.5 + shift."""

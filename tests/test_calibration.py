@@ -60,3 +60,30 @@ def test_the_scale_of_oblong_pixels_is_their_width(sample):
     scale = ceph.calibrate(ceph.Cephalogram(tall, pixel_aspect=1 / 1.5))
     assert scale.mm_per_pixel == SAMPLE_SCALE
     assert abs(scale.ruler.ends[0][1] - scale.ruler.ends[1][1]) > 400
+
+
+def test_detector_spacing_is_offered_and_needs_a_magnification(run, tmp_path, no_ruler):
+    path = write_dicom(tmp_path / "a.dcm", no_ruler, ImagerPixelSpacing=[0.176] * 2)
+    assert "uncorrected spacing of 0.1760" in run("detect", path).stdout
+    offer = run("calibrate", path).stdout
+    assert "No scale" in offer
+    assert "give the magnification" in offer
+    assert run("calibrate", path, "--magnification", 110).exit_code == 2
+    assert (
+        "0.1600 mm per pixel" in run("calibrate", path, "--magnification", 1.1).stdout
+    )
+
+
+def test_every_source_that_disagrees_is_named(tmp_path, sample):
+    path = write_dicom(
+        tmp_path / "a.dcm",
+        sample.pixels,
+        PixelSpacing=[0.168] * 2,
+        ImagerPixelSpacing=[0.1672] * 2,
+        PixelSpacingCalibrationType="GEOMETRY",
+        EstimatedRadiographicMagnificationFactor=1.1,
+    )
+    result = ceph.explain_scale(path, magnification=1.2)
+    assert result.scale.source == "ruler"
+    assert "The DICOM header gives 0.1680 mm per pixel (+5.0 %)" in result.note
+    assert "magnification gives 0.1520 mm per pixel (-5.0 %)" in result.note

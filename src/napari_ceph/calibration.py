@@ -1,6 +1,5 @@
 """Which scale an image gets: set by hand, else its ruler's, else its DICOM header's."""
 
-import math
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,13 +11,18 @@ from napari_ceph.errors import CephError, FileError
 from napari_ceph.io.images import read_image
 from napari_ceph.landmarks.geometry import transform
 from napari_ceph.landmarks.model_file import load_model
+from napari_ceph.ruler import typed
 from napari_ceph.ruler.methods import Method
+from napari_ceph.ruler.panel import panel_around
 from napari_ceph.ruler.search import read_ruler
 from napari_ceph.ruler.verdict import HEAD_MM, NoRulerError, fits_head
-from napari_ceph.tracing import Ruler, Scale, Tracing
+from napari_ceph.tracing import XY, Ruler, Scale, Tracing
+
+Head = tuple[XY, XY]  # Sella and nasion.
 
 _SHORTEST_LINE = 10
 _WORTH_MENTIONING = 0.01  # A disagreement between two sources.
+_USUAL_MAGNIFICATION = (0.99, 1.25)
 
 
 @dataclass(frozen=True)
@@ -37,9 +41,12 @@ def calibrate(
     *,
     method: Method | str = Method.AUTO,
     tick_mm: float | None = None,
+    magnification: float | None = None,
 ) -> Scale | None:
     """The image's scale, or None. `explain_scale` also says why."""
-    return explain_scale(image, tracing, method=method, tick_mm=tick_mm).scale
+    return explain_scale(
+        image, tracing, method=method, tick_mm=tick_mm, magnification=magnification
+    ).scale
 
 
 def explain_scale(
@@ -48,40 +55,93 @@ def explain_scale(
     *,
     method: Method | str = Method.AUTO,
     tick_mm: float | None = None,
+    magnification: float | None = None,
 ) -> Calibration:
     """Read the ruler, and weigh it against the tracing's scale and the file's own.
 
     `tick_mm` is the distance between neighbouring marks, if the user knows it.
+    With a `magnification`, an image that has no other scale gets its detector's.
     """
-    if tick_mm is not None and not 0 < tick_mm < math.inf:
-        raise CephError(f"The marks cannot be {tick_mm} mm apart.")
+    if tick_mm is not None:
+        tick_mm = typed.millimetres(tick_mm)
+    if magnification is not None:
+        magnification = typed.magnification(magnification)
     if not isinstance(image, Cephalogram):
         image = read_image(image)
     stored = tracing.scale if tracing else None
     if tick_mm is None and stored and stored.ruler and stored.ruler.tick_by_hand:
         tick_mm = stored.ruler.tick_mm
-    head_px = head_size(image, tracing)
+    head = _head(image, tracing)
+    head_px = head and image.info.distance(*head)
     ruler, notes = None, []
     try:
-        ruler = _ruler_scale(image, head_px, Method(method), tick_mm)
+        ruler = _ruler_scale(image, head, Method(method), tick_mm)
     except NoRulerError as error:
         notes.append(str(error))
-    stated = image.scale
-    if stated and (doubt := head_doubt(stated, head_px)):
-        notes.append(f"The DICOM spacing is not used. {doubt}")
-        stated = None
+    stated = (
+        image.scale if image.scale and not head_doubt(image.scale, head_px) else None
+    )
     by_hand = stored if stored and stored.source == "manual" else None
     earlier = stored if stored and stored.source == "ruler" else None
     scale = by_hand or ruler or earlier or stated
-    if scale:
-        notes.append(head_doubt(scale, head_px))
-        for name, other in (("ruler", ruler), ("DICOM header", stated)):
-            if (
-                other
-                and abs(other.mm_per_pixel / scale.mm_per_pixel - 1) > _WORTH_MENTIONING
-            ):
-                notes.append(f"The {name} gives {other.mm_per_pixel:.4f} mm per pixel.")
+    if not scale and magnification and image.detector:
+        scale = scale_of_detector(image, magnification)
+    notes.append(scale_note(image, scale, head_px, ruler))
     return Calibration(scale, ruler, " ".join(filter(None, notes)), head_px)
+
+
+def scale_note(
+    image: Cephalogram,
+    scale: Scale | None,
+    head_px: float | None,
+    ruler: Scale | None = None,
+) -> str:
+    """What speaks against `scale`, or what the file offers where there is none."""
+    stated, detector = image.scale, image.detector
+    notes, others = [], {"The ruler": ruler and ruler.mm_per_pixel}
+    if stated and stated != scale and (doubt := head_doubt(stated, head_px)):
+        notes.append(f"The DICOM spacing is not used. {doubt}")
+    elif stated:
+        others["The DICOM header"] = stated.mm_per_pixel
+        if detector and detector.in_patient != stated.mm_per_pixel:
+            others["Its detector spacing over its magnification"] = detector.in_patient
+    if scale is None:
+        return " ".join(filter(None, [*notes, _detector_note(image, None)]))
+    notes += [head_doubt(scale, head_px), _detector_note(image, scale)]
+    for name, size in others.items():
+        if size and abs(share := size / scale.mm_per_pixel - 1) > _WORTH_MENTIONING:
+            notes.append(
+                f"{name} gives {size:.4f} mm per pixel ({100 * share:+.1f} %)."
+            )
+    return " ".join(filter(None, notes))
+
+
+def _detector_note(image: Cephalogram, scale: Scale | None) -> str:
+    detector = image.detector
+    if detector is None:
+        return ""
+    size = f"{detector.mm_per_pixel:.4f} mm per pixel"
+    if scale is None:
+        return (
+            f"The DICOM header has an uncorrected spacing of {size}. The head is "
+            "about a tenth larger at the detector, so give the magnification "
+            "(often 1.1) to use it."
+        )
+    factor = detector.mm_per_pixel / scale.mm_per_pixel
+    if scale.source == "dicom" and scale.mm_per_pixel == detector.in_patient:
+        return f"That is the detector's {size} over a magnification of {factor:g}."
+    low, high = _USUAL_MAGNIFICATION
+    if not (low <= factor <= high or image.scale):
+        return f"The DICOM header's uncorrected {size} does not agree with it."
+    return ""
+
+
+def scale_of_detector(image: Cephalogram, magnification: float | str) -> Scale:
+    """The scale that a person sets by saying how much the device enlarges."""
+    if image.detector is None:
+        raise CephError("This image's file does not state a detector spacing.")
+    size = image.detector.mm_per_pixel / typed.magnification(magnification)
+    return Scale(mm_per_pixel=size, source="manual")
 
 
 def scale_of_line(line: Ruler, image: Cephalogram) -> Scale:
@@ -96,23 +156,33 @@ def scale_of_line(line: Ruler, image: Cephalogram) -> Scale:
 
 def head_size(image: Cephalogram, tracing: Tracing | None) -> float | None:
     """Sella to nasion in pixel widths, from the tracing or else the bundled model."""
-    if size := tracing and traced_head_size(tracing):
-        return size
+    head = _head(image, tracing)
+    return head and image.info.distance(*head)
+
+
+def traced_head_size(tracing: Tracing) -> float | None:
+    head = _traced_head(tracing)
+    return head and tracing.image.distance(*head)
+
+
+def _head(image: Cephalogram, tracing: Tracing | None) -> Head | None:
+    if tracing and (head := _traced_head(tracing)):
+        return head
     ends = [tracing.landmarks.get(name) if tracing else None for name in "SN"]
     if all(end and not end.checked for end in ends):  # A model has already tried.
         return None
     with suppress(FileError):  # The image shows no head.
-        return traced_head_size(load_model().detect(image))
+        return _traced_head(load_model().detect(image))
     return None
 
 
-def traced_head_size(tracing: Tracing) -> float | None:
+def _traced_head(tracing: Tracing) -> Head | None:
     points = {name: each for name, each in tracing.landmarks.items() if each.xy}
     # A tracing that was forced on an unrecognised image is flagged throughout.
     if all(each.flagged and not each.checked for each in points.values()):
         return None
     sella, nasion = (points[name].xy if name in points else None for name in "SN")
-    return (sella and nasion and tracing.image.distance(sella, nasion)) or None
+    return (sella, nasion) if sella and nasion and sella != nasion else None
 
 
 def head_doubt(scale: Scale, head_px: float | None) -> str:
@@ -127,9 +197,15 @@ def head_doubt(scale: Scale, head_px: float | None) -> str:
 
 
 def _ruler_scale(
-    image: Cephalogram, head_px: float | None, method: Method, tick_mm: float | None
+    image: Cephalogram, head: Head | None, method: Method, tick_mm: float | None
 ) -> Scale:
     pixels, to_square = with_square_pixels(image)
+    head_px = head and image.info.distance(*head)
+    if head:
+        ends = transform(to_square, np.array([complex(*end) for end in head]))
+        rows, columns = panel_around(pixels, ends)
+        pixels = pixels[rows, columns]
+        to_square[:2, 2] -= columns.start, rows.start
     reading = read_ruler(pixels, head_px, method, tick_mm)
     run = reading.run
     # The ends lie on the fitted line, so that their distance gives the scale exactly.

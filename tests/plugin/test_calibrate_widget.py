@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from helpers import texture
+from helpers import texture, write_dicom
 from qtpy.QtCore import Qt
 
 import napari_ceph as ceph
@@ -95,6 +95,22 @@ def test_without_a_ruler_a_drawn_line_and_its_length_give_the_scale(
     assert "not a positive number" in calibrator.status.text()
     enter(qtbot, calibrator.length, "50")
     assert image.scale[1] == pytest.approx(0.25, rel=0.01)
+
+
+def test_a_detectors_spacing_is_offered_but_not_taken(
+    viewer, calibrator, user, qtbot, tmp_path
+):
+    assert not calibrator.magnification.isVisible()
+    path = write_dicom(tmp_path / "a.dcm", texture(0), ImagerPixelSpacing=[0.11] * 2)
+    image = viewer.open(path, plugin="napari-ceph")[0]
+    user.settle()
+    assert "uncorrected spacing of 0.1100" in calibrator.status.text()
+    assert calibrator.magnification.isVisible()
+    assert list(image.scale) == [1, 1]
+    enter(qtbot, calibrator.magnification, "110")
+    assert "not a magnification" in calibrator.status.text()
+    enter(qtbot, calibrator.magnification, "1,1")
+    assert stored_scale(path).mm_per_pixel == image.scale[1] == pytest.approx(0.1)
 
 
 def test_another_images_layers_keep_their_scale(viewer, calibrator, image, user):

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from napari_ceph.cli import options
-from napari_ceph.cli.images import gather_images, store
+from napari_ceph.cli.images import TracingFile, gather_images
 from napari_ceph.cli.reporting import Batch, say
+from napari_ceph.ruler import typed
 from napari_ceph.ruler.methods import Method
 
 if TYPE_CHECKING:
@@ -27,6 +28,15 @@ def calibrate(
             help="The distance between neighbouring marks, if you know it.",
         ),
     ] = None,
+    magnification: Annotated[
+        float | None,
+        typer.Option(
+            metavar="X",
+            callback=options.checked_by(typed.magnification),
+            help="How much the device enlarges, such as 1.1. A DICOM image with no "
+            "other scale then gets its detector spacing divided by this.",
+        ),
+    ] = None,
     out: options.Out = None,
     csv: options.Table = None,
     overlay: options.Overlay = False,
@@ -35,19 +45,22 @@ def calibrate(
 
     A scale that was set by hand stays as it is.
     """
-    from napari_ceph.calibration import explain_scale
     from napari_ceph.io.images import read_image
     from napari_ceph.io.tables import SCALE_COLUMNS, scale_row, write_csv
-    from napari_ceph.io.tracing_file import read_stored, tracing_path
     from napari_ceph.style import describe_scale
     from napari_ceph.tracing import Tracing
 
     def work(file: "ImageFile") -> list["Cell"]:
         image = read_image(file.path)
-        stored = read_stored(tracing_path(file.placed_in(out)), image.info)
-        tracing = (stored or Tracing(image=image.info)).replace(image=image.info)
-        result = explain_scale(image, tracing, method=method, tick_mm=tick_mm)
-        store(image, tracing.replace(scale=result.scale), file.placed_in(out), overlay)
+
+        from napari_ceph.calibration import explain_scale  # A refusal need not wait.
+
+        target = TracingFile(image, file.placed_in(out))
+        tracing = (target.stored or Tracing(image=image.info)).replace(image=image.info)
+        result = explain_scale(
+            image, tracing, method=method, tick_mm=tick_mm, magnification=magnification
+        )
+        target.update(tracing.replace(scale=result.scale), overlay)
         name = file.name.as_posix()
         say(f"{name}: {describe_scale(result.scale)} {result.note}".strip())
         return scale_row(name, result.scale, result.note)

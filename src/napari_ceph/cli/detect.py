@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from napari_ceph.cli import options
-from napari_ceph.cli.images import gather_images, store
+from napari_ceph.cli.images import TracingFile, gather_images
 from napari_ceph.cli.reporting import Batch, counted, say
 from napari_ceph.errors import FileError, NotRecognisedError
 
@@ -35,11 +35,14 @@ def detect(
     Points that a person placed, accepted or deleted stay as they are.
     """
     from napari_ceph.io.tables import LANDMARK_COLUMNS, landmark_rows, write_csv
-    from napari_ceph.landmarks.model_file import load_model
 
     batch = Batch()
     images = gather_images(paths, batch, need_distinct_names=bool(out or csv))
-    loaded = load_model(model)
+    loaded = None  # The bundled one waits for a good image, so that refusals are quick.
+    if model is not None:
+        from napari_ceph.landmarks.model_file import load_model
+
+        loaded = load_model(model)
     totals: Counter[str] = Counter()
 
     def work(image: "ImageFile") -> tuple[str, "Tracing"]:
@@ -67,23 +70,32 @@ def detect(
 
 def _trace_file(
     file: "ImageFile",
-    model: "Model",
+    model: "Model | None",
     out: Path | None,
     mm_per_pixel: float | None,
     overlay: bool,
     force: bool,
 ) -> "Tracing":
     from napari_ceph.io.images import read_image
-    from napari_ceph.io.tracing_file import tracing_path
-    from napari_ceph.pipeline import trace
 
-    image = read_image(file.path)
-    place = file.placed_in(out)
-    path = tracing_path(place)
+    image = read_image(file.path)  # A refusal need not wait for the slow imports.
+
+    from napari_ceph.calibration import scale_note, traced_head_size
+    from napari_ceph.landmarks.model_file import load_model
+    from napari_ceph.pipeline import trace_over
+    from napari_ceph.style import describe_scale
+
+    target = TracingFile(image, file.placed_in(out))
     try:
-        tracing = trace(
-            image, model, tracing_file=path, mm_per_pixel=mm_per_pixel, force=force
+        tracing = trace_over(
+            image,
+            model or load_model(),
+            target.stored,
+            mm_per_pixel=mm_per_pixel,
+            force=force,
         )
     except NotRecognisedError as error:
         raise FileError(file.path, f"{error.args[1]} (--force traces it)") from error
-    return store(image, tracing, place, overlay).replace(scale=tracing.scale)
+    if note := scale_note(image, tracing.scale, traced_head_size(tracing)):
+        say(f"{file.name.as_posix()}: {describe_scale(tracing.scale)} {note}")
+    return target.update(tracing, overlay).replace(scale=tracing.scale)

@@ -30,16 +30,34 @@ def gather_images(
     return images
 
 
-def store(
-    image: "Cephalogram", tracing: "Tracing", place: Path, overlay: bool
-) -> "Tracing":
-    """Write the files of an image that lies, or would lie, at `place`."""
-    from napari_ceph.io.folders import OVERLAY_SUFFIX
-    from napari_ceph.io.tracing_file import tracing_path, write_tracing
-    from napari_ceph.overlay import write_overlay
+class TracingFile:
+    """The tracing file of an image that lies, or would lie, at `place`."""
 
-    # Nothing here is a person's new work, so whatever the file holds of that wins.
-    stored = write_tracing(tracing, tracing_path(place), since=tracing)
-    if overlay:
-        write_overlay(image, stored, place.with_name(place.name + OVERLAY_SUFFIX))
-    return stored
+    def __init__(self, image: "Cephalogram", place: Path) -> None:
+        from napari_ceph.io.tracing_file import read_stored, tracing_path
+
+        self._image, self._place, self._path = image, place, tracing_path(place)
+        self._seen = self._version()
+        self.stored = read_stored(self._path, image.info)
+
+    def update(self, tracing: "Tracing", overlay: bool) -> "Tracing":
+        from napari_ceph.io.folders import OVERLAY_SUFFIX
+        from napari_ceph.io.tracing_file import read_stored, replace_tracing
+        from napari_ceph.overlay import write_overlay
+
+        if self._version() != self._seen:  # Someone has saved meanwhile.
+            self.stored = read_stored(self._path, self._image.info)
+        # Nothing here is a person's new work, so whatever the file holds of that wins.
+        merged = tracing.over(self.stored, since=tracing)
+        replace_tracing(merged, self._path)
+        if overlay:
+            picture = self._place.with_name(self._place.name + OVERLAY_SUFFIX)
+            write_overlay(self._image, merged, picture)
+        return merged
+
+    def _version(self) -> tuple[int, ...] | None:
+        try:
+            status = self._path.stat()
+        except OSError:
+            return None
+        return status.st_ino, status.st_mtime_ns, status.st_size

@@ -47,6 +47,15 @@ def read(stream: BinaryIO, path: Path) -> Cephalogram:
     return Cephalogram(pixels, path, info.pixel_aspect, scale, detector)
 
 
+def stated_spacing(stream: BinaryIO, path: Path) -> tuple[float, float] | None:
+    def first_pair() -> tuple[float, float] | None:
+        header = _header(stream)
+        pair = _pair(header, "PixelSpacing") or _pair(header, "ImagerPixelSpacing")
+        return pair and (pair[1], pair[0])
+
+    return _discreetly(first_pair, path, _DAMAGED)
+
+
 def _discreetly(step: Callable[[], Result], path: Path, cause: str) -> Result:
     with hushed("pydicom"):
         try:
@@ -109,7 +118,7 @@ def _pair(dataset: Dataset, keyword: str) -> tuple[float, float] | None:
 
 
 def _spacings(dataset: Dataset) -> tuple[Scale | None, DetectorSpacing | None]:
-    """The pixel's width in the patient, and at the detector, where it is a tenth more."""
+    """The pixel's width in the patient, and at the detector."""
     spacing = _pair(dataset, "PixelSpacing")
     enlarged = next(filter(None, (_pair(dataset, each) for each in _ENLARGED)), None)
     corrected, detector = None, None

@@ -17,9 +17,18 @@ from pydicom.pixels import (
 )
 
 from napari_ceph.errors import FileError
+from napari_ceph.io import gdcm_process
 from napari_ceph.io.jpeg import decode_jpeg
 
 _LEVELS = 2**16
+_PLUGIN = "napari-ceph"
+_LOSSY_JPEG = (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit)
+_GDCM_SYNTAXES = (
+    *uid.JPEGTransferSyntaxes,
+    *uid.JPEGLSTransferSyntaxes,
+    uid.JPEG2000Lossless,
+    uid.JPEG2000,
+)
 _NATIVE_SYNTAXES = {
     (True, True): uid.ImplicitVRLittleEndian,
     (False, True): uid.ExplicitVRLittleEndian,
@@ -48,17 +57,30 @@ def decode(dataset: Dataset, path: Path) -> NDArray:
     syntax = meta.TransferSyntaxUID
     if syntax not in uid.AllTransferSyntaxes:
         raise FileError(path, "its pixels are stored in an unknown way")
-    if syntax in uid.MPEGTransferSyntaxes or not get_decoder(syntax).is_available:
+    if not syntax.is_compressed or syntax == uid.RLELossless:
+        return pixel_array(dataset, index=0)
+    if syntax not in _GDCM_SYNTAXES:
         cause = f"its pixels are stored as {syntax.name}, which cannot be read"
         raise FileError(path, f"{cause}; export it uncompressed")
-    if syntax in (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit):
-        if dataset.BitsStored > 8:
-            # GDCM decodes any JPEG, but pydicom does not offer it one under this name.
-            meta.TransferSyntaxUID = uid.JPEGLossless
-        elif dataset.SamplesPerPixel == 1:
-            frame = get_frame(dataset.PixelData, 0, number_of_frames=1)
-            return decode_jpeg(frame, path, (dataset.Columns, dataset.Rows))
-    return pixel_array(dataset, index=0)
+    if syntax in _LOSSY_JPEG and dataset.BitsStored == 8:
+        frame = get_frame(dataset.PixelData, 0, number_of_frames=1)
+        return decode_jpeg(frame, path, (dataset.Columns, dataset.Rows))
+    decoder = get_decoder(syntax)
+    if _PLUGIN not in decoder.available_plugins:
+        decoder.add_plugin(_PLUGIN, (gdcm_process.__name__, "decode_frame"))
+    if syntax in _LOSSY_JPEG and not dataset.PixelRepresentation:
+        return _deep_lossy_jpeg(dataset)
+    return pixel_array(dataset, index=0, decoding_plugin=_PLUGIN)
+
+
+def _deep_lossy_jpeg(dataset: Dataset) -> NDArray:
+    """Ringing past the stored bits is clipped. Masking would turn white black."""
+    white = 2**dataset.BitsStored - 1
+    dataset.BitsStored = dataset.BitsAllocated
+    pixels = pixel_array(dataset, index=0, decoding_plugin=_PLUGIN)
+    # GDCM's own encoder leaves the values half of their type's range too high.
+    floor = _LEVELS // 2 if pixels.min() > white else 0
+    return pixels.clip(floor, floor + white) - floor
 
 
 def displayed(stored: NDArray, dataset: Dataset) -> NDArray:

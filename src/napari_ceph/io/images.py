@@ -56,6 +56,13 @@ def read_header(path: Path | str) -> Header:
         return reader.read_header(stream, path)
 
 
+def stated_spacing(path: Path) -> tuple[float, float] | None:
+    """A DICOM pixel's width and height as other programs take them. It is no scale."""
+    with _opened(path) as (reader, stream):
+        read = getattr(reader, "stated_spacing", None)
+        return read(stream, path) if read else None
+
+
 def is_image(path: Path | str) -> bool:
     """Whether the file starts as an image does, whatever its name."""
     path = Path(path)
@@ -84,6 +91,7 @@ def _opened(path: Path) -> Iterator[tuple[_Reader, BinaryIO]]:
 
 
 def _reader_name(stream: BinaryIO) -> str | None:
+    stream.seek(0)
     start = stream.read(_START)
     stream.seek(0)
     return next((n for n, sign in _SIGNATURES if re.match(sign, start, re.S)), None)

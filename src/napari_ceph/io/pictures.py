@@ -1,6 +1,7 @@
 """JPEG, PNG and BMP files."""
 
 import struct
+from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,7 +21,11 @@ from napari_ceph.io.quiet import hushed
 from napari_ceph.tracing import ImageInfo
 
 # By first byte. Unlike `Image.open`, these say what is wrong with a header.
-_PLUGINS = {b"\xff": JpegImageFile, b"\x89": PngImageFile, b"B": BmpImageFile}
+_PLUGINS: dict[bytes, Callable[[BinaryIO], ImageFile]] = {
+    b"\xff": JpegImageFile,
+    b"\x89": PngImageFile,
+    b"B": BmpImageFile,
+}
 _DEEP_PNG_MODES = ("LA;16B", "RGB;16B", "RGBA;16B")
 _LARGEST_EXIF = 2**20
 
@@ -59,7 +64,13 @@ def pixels_of(picture: Image.Image) -> NDArray:
 def decode_with_opencv(stream: BinaryIO) -> NDArray:
     """Grey, RGB or RGBA at full depth. Of orientations, only a TIFF's is applied."""
     stream.seek(0)
-    pixels = cv2.imdecode(np.frombuffer(stream.read(), np.uint8), cv2.IMREAD_UNCHANGED)
+    data = np.frombuffer(stream.read(), np.uint8)
+    log = getattr(cv2.utils, "logging", cv2)  # Where it is depends on the release.
+    level = log.setLogLevel(0)  # It would remark on every private tag.
+    try:
+        pixels = cv2.imdecode(data, cv2.IMREAD_UNCHANGED)
+    finally:
+        log.setLogLevel(level)
     if pixels is None:
         raise ValueError("its pixels cannot be decoded")
     if pixels.ndim == 3 and pixels.shape[2] >= 3:

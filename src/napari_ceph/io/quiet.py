@@ -12,7 +12,7 @@ _TURN = threading.RLock()
 
 @contextmanager
 def hushed(library: str) -> Iterator[None]:
-    """Drop the library's warnings and log records, which quote the values they doubt."""
+    """Drop the library's warnings and log records, which quote doubtful values."""
     logger = logging.getLogger(library)
     with _TURN, warnings.catch_warnings():
         warnings.filterwarnings("ignore", module=rf"{library}\b|napari_ceph\.io\b")

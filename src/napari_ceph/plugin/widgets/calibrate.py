@@ -5,7 +5,15 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from napari.layers import Image
-from qtpy.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLineEdit, QPushButton
+from qtpy.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QWidget,
+)
 
 from napari_ceph import calibration, style
 from napari_ceph.calibration import Calibration
@@ -15,6 +23,7 @@ from napari_ceph.plugin import layers
 from napari_ceph.plugin.widgets.base import NO_IMAGE, ImageWidget, saving_state
 from napari_ceph.plugin.widgets.profile_plot import ProfilePlot
 from napari_ceph.plugin.widgets.ruler_layer import RulerLayers
+from napari_ceph.ruler import typed
 from napari_ceph.ruler.methods import Method
 from napari_ceph.ruler.verdict import TICKS_MM
 from napari_ceph.tracing import XY, Ruler, Scale
@@ -23,6 +32,7 @@ if TYPE_CHECKING:
     from napari import Viewer
 
 BY_HAND = "To set it by hand, draw a line of known length or type the pixel size."
+UNREAD_HEADER = "The DICOM header states one, which is used if there is no ruler."
 TYPE_LENGTH = "Type the line's length in millimetres."
 
 
@@ -36,7 +46,6 @@ class CalibrateWidget(ImageWidget):
             "Read the scale from the ruler. A scale that you set by hand stays.",
         )
         self._last: tuple[Cephalogram, Calibration] | None = None
-        self._note = ""
         self._rulers = RulerLayers(self._viewer, self)
         self._create_controls()
         self.button.clicked.connect(self.calibrate)
@@ -82,6 +91,10 @@ class CalibrateWidget(ImageWidget):
             self.form.addRow(row)
         self.length = self._number_row("Line", "length in mm", self._on_length)
         self.pixel_size = self._number_row("Pixel", "width in mm", self._on_pixel_size)
+        self._detector_row = self.form.rowCount()
+        self.magnification = self._number_row(
+            "Device", "magnification", self._on_magnification
+        )
         self.form.addRow(self.advanced, self.method)
         self.method.hide()
         self.advanced.toggled.connect(self.method.setVisible)
@@ -96,29 +109,27 @@ class CalibrateWidget(ImageWidget):
             control.setToolTip(f"Set the scale by the {label.lower()}'s {hint}")
         field.returnPressed.connect(on_set)
         button.clicked.connect(lambda: on_set())
-        row = QHBoxLayout()
+        holder = QWidget()
+        row = QHBoxLayout(holder)
+        row.setContentsMargins(0, 0, 0, 0)
         row.addWidget(field)
         row.addWidget(button)
-        self.form.addRow(label, row)
+        self.form.addRow(label, holder)
         return field
+
+    def _show_row(self, row: int, shown: bool) -> None:
+        roles = QFormLayout.ItemRole
+        for role in (roles.LabelRole, roles.FieldRole):
+            self.form.itemAt(row, role).widget().setVisible(shown)
 
     def _present(self, image_layer: Image, result: Calibration) -> None:
         self._last = image_layer.metadata[layers.IMAGE], result
         known = self._keeper.current(image_layer)  # It may have been set meanwhile.
         scale = known.scale if known.has_manual_scale else result.scale
-        self._set_scale(image_layer, scale, result.note)
+        self._set_scale(image_layer, scale)
 
-    def _set_scale(
-        self, image_layer: Image, scale: Scale | None, note: str = ""
-    ) -> None:
+    def _set_scale(self, image_layer: Image, scale: Scale | None) -> None:
         tracing = self._keeper.current(image_layer)
-        if scale and not note:
-            last = self._result
-            head_px = calibration.traced_head_size(tracing) or (
-                last.head_px if last else None
-            )
-            note = calibration.head_doubt(scale, head_px)
-        self._note = note
         ruler = scale.ruler if scale else None
         if ruler or self._rulers.find(image_layer) is not None:
             self._rulers.show(image_layer, ruler).mode = "direct"
@@ -129,11 +140,15 @@ class CalibrateWidget(ImageWidget):
             self._refresh()
 
     @property
+    def _cephalogram(self) -> Cephalogram | None:
+        layer = self.image.layer
+        return None if layer is None else layer.metadata.get(layers.IMAGE)
+
+    @property
     def _result(self) -> Calibration | None:
         """The last reading, if it was of the chosen image."""
-        layer = self.image.layer
-        image = None if layer is None else layer.metadata.get(layers.IMAGE)
-        return self._last[1] if self._last and self._last[0] is image else None
+        image, result = self._last or (None, None)
+        return result if image is self._cephalogram else None
 
     @property
     def _scale(self) -> Scale | None:
@@ -172,7 +187,7 @@ class CalibrateWidget(ImageWidget):
             ends = None if layer is None else self._rulers.ends(layer)
             if ends is None:
                 raise CephError("Draw a line first, then type its length.")
-            self._set_line(ends, _number(self.length.text()))
+            self._set_line(ends, typed.millimetres(self.length.text()))
 
     def _set_line(self, ends: tuple[XY, XY], length_mm: float) -> None:
         layer = self.image.layer
@@ -185,12 +200,18 @@ class CalibrateWidget(ImageWidget):
         with self._reporting():
             if self.image.layer is None:
                 raise CephError(NO_IMAGE)
-            size = _number(self.pixel_size.text())
+            size = typed.millimetres(self.pixel_size.text())
             self._set_scale(self.image.layer, Scale(mm_per_pixel=size, source="manual"))
             self.pixel_size.clear()
 
+    def _on_magnification(self) -> None:
+        with self._reporting():
+            layer, factor = self.image.layer, self.magnification.text()
+            scale = calibration.scale_of_detector(layers.cephalogram_of(layer), factor)
+            self._set_scale(layer, scale)
+
     def _on_other_image(self) -> None:
-        self._note = ""
+        self.magnification.clear()
         self.tick.setCurrentIndex(0)  # The last image's unit could double this scale.
         ruler = self._scale and self._scale.ruler
         self.length.setText(f"{ruler.length_mm:g}" if ruler else "")
@@ -200,11 +221,23 @@ class CalibrateWidget(ImageWidget):
         if self.busy:
             return "Reading the ruler\u2026"
         record, scale = self._record, self._scale
-        if scale and record:
-            lines = [style.describe_scale(scale), self._note, saving_state(record)]
-        else:
-            lines = [self._note or style.describe_scale(None), BY_HAND]
+        last = saving_state(record) if scale and record else BY_HAND
+        lines = [style.describe_scale(scale), self._remarks(), last]
         return "\n".join(filter(None, lines))
+
+    def _remarks(self) -> str:
+        image, record, result = self._cephalogram, self._record, self._result
+        if result and result.scale == self._scale:
+            return result.note
+        if image is None:
+            return ""
+        head_px = calibration.traced_head_size(record.tracing) if record else None
+        if result:
+            head_px = head_px or result.head_px
+        ruler = result.ruler if result else None
+        if self._scale is None and image.scale:
+            return UNREAD_HEADER
+        return calibration.scale_note(image, self._scale, head_px, ruler)
 
     def _refresh(self) -> None:
         super()._refresh()
@@ -216,16 +249,9 @@ class CalibrateWidget(ImageWidget):
         )
         by_hand = scale is not None and scale.source == "manual"
         self.adopt.setVisible(bool(by_hand and result and result.ruler))
+        image = self._cephalogram
+        offered = bool(image and image.detector and (by_hand or scale is None))
+        self._show_row(self._detector_row, offered)
         self.plot.setVisible(bool(scale and scale.ruler))
         if scale and scale.ruler and record and record.image:
             self.plot.plot(record.image.pixels, scale.ruler)
-
-
-def _number(text: str) -> float:
-    try:
-        value = float(text.lower().removesuffix("mm").replace(",", "."))
-    except ValueError:
-        value = 0
-    if not 1e-6 <= value <= 1e4:
-        raise CephError(f"\u201c{text}\u201d is not a positive number of millimetres.")
-    return value

@@ -1,0 +1,97 @@
+"""Time and memory as the input grows, and how quickly bad input is refused.
+
+Each job is a fresh `napari-ceph detect`, so the figures include its start. This needs
+a system with `os.wait4`, such as Linux or macOS.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+COMMAND = Path(sys.executable).with_name("napari-ceph")
+GROWTH = (1, 10, 32)  # The last is just under the limit.
+SAVED_AS = {"jpg": "JPEG colour", "png": "PNG 12-bit", "dcm": "DICOM inverse twice"}
+TOO_LARGE = ("huge.jpg", "huge.png", "huge.tif", "huge.dcm")
+
+
+def make_files(folder):
+    import cv2
+    import numpy as np
+    from common import DATA, ROOT
+
+    sys.path.append(str(ROOT / "tests"))
+    from helpers import write_dicom
+    from saved_variants import VARIANTS
+
+    pixels = cv2.imread(str(DATA / "isbi/test1/images/151.jpg"), cv2.IMREAD_GRAYSCALE)
+    for growth in GROWTH:
+        large = cv2.resize(pixels, None, fx=growth**0.5, fy=growth**0.5)
+        for suffix, variant in SAVED_AS.items():
+            if growth < GROWTH[-1] or suffix == "jpg":
+                VARIANTS[variant](large, folder / f"x{growth}.{suffix}")
+    small = cv2.resize(pixels, None, fx=0.4, fy=0.4, interpolation=cv2.INTER_AREA)
+    cv2.imwrite(str(folder / "small.jpg"), small)
+    blank = np.zeros((13_000, 13_000), np.uint8)
+    for name in TOO_LARGE[:-1]:
+        cv2.imwrite(str(folder / name), blank)
+    write_dicom(folder / TOO_LARGE[-1], blank)
+    with (
+        zipfile.ZipFile(
+            folder / "huge.cephmodel", "w", zipfile.ZIP_DEFLATED, True, 1
+        ) as model,
+        model.open("network.onnx", "w") as member,
+    ):
+        for _ in range(4):
+            member.write(blank)
+
+
+def detect(title, *arguments):
+    with tempfile.TemporaryDirectory() as out, tempfile.TemporaryFile("w+") as errors:
+        start = time.perf_counter()
+        command = [COMMAND, "detect", *arguments, "--out", out, "--csv", f"{out}/a.csv"]
+        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
+        _, status, used = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - start
+        errors.seek(0)
+        cause = errors.readline().strip().partition(": ")[2] if status else ""
+    megabytes = used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    print(
+        f"{title:24} {seconds:7.2f} s, {used.ru_utime + used.ru_stime:7.2f} s of CPU, "
+        f"{megabytes:5.0f} MB  {cause}",
+        flush=True,
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--count", type=int, default=100, help="images in the batch")
+    count = parser.parse_args().count
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        # A child's peak memory starts from this process's, which must stay small.
+        with ProcessPoolExecutor(1, get_context("spawn")) as maker:
+            maker.submit(make_files, folder).result()
+        for growth in GROWTH:
+            for path in sorted(folder.glob(f"x{growth}.*")):
+                detect(f"{4.644 * growth:.0f} megapixels, {path.suffix}", path)
+        for file in TOO_LARGE:
+            detect(file, folder / file)
+        model = folder / "huge.cephmodel"
+        detect(model.name, folder / "small.jpg", "--model", model)
+        for size in (count // 10, count):
+            batch = folder / f"batch of {size}"
+            batch.mkdir()
+            for number in range(size):
+                (batch / f"{number}.jpg").symlink_to(folder / "small.jpg")
+            detect(batch.name, batch)
+
+
+if __name__ == "__main__":
+    main()
