@@ -26,6 +26,9 @@ if TYPE_CHECKING:
     from napari_ceph.io.study import read_study as read_study
     from napari_ceph.io.tracing_file import read_tracing as read_tracing
     from napari_ceph.io.tracing_file import write_tracing as write_tracing
+    from napari_ceph.landmarks.label_checks.inspection import (
+        check_labels as check_labels,
+    )
     from napari_ceph.landmarks.model import Model as Model
     from napari_ceph.landmarks.model_file import load_model as load_model
     from napari_ceph.landmarks.model_file import save_model as save_model
@@ -46,6 +49,7 @@ _HOMES = {
     "agreement": "analysis.agreement",
     "calibrate": "calibration",
     "changes": "analysis.api",
+    "check_labels": "landmarks.label_checks.inspection",
     "evaluate": "evaluation",
     "explain_scale": "calibration",
     "find_labelled": "io.labels",

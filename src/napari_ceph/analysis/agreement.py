@@ -82,7 +82,7 @@ class Agreement:
 
 
 def agreement(
-    readers: Mapping[str, Readings], analyses: Choice | Iterable[Choice] | None = None
+    readers: Mapping[str, Readings], analysis: Choice | Iterable[Choice] | None = None
 ) -> Agreement:
     """Compare each reader's tracings of the same images, None where they made none.
 
@@ -95,7 +95,7 @@ def agreement(
     shared = [_aligned(each) for each in zip(*own, strict=True) if _is_shared(each)]
     if not shared:
         raise CephError("No image has landmarks from two of the readers.")
-    chosen = load_analyses(analyses)
+    chosen = load_analyses(analysis)
     names = list(readers)
     by_reader = dict(zip(names, zip(*shared, strict=True), strict=True))
     results = {

@@ -16,7 +16,7 @@ _OVERHANG = 0.07
 _FARTHEST_CROSSING = 0.45
 _RING = 0.018
 _SHORTEST = 1e-4
-_ROUND = np.exp(1j * np.linspace(0, 2 * np.pi, 13))
+_ROUND = np.exp(1j * np.linspace(0, 2 * np.pi, 11))
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Drawing:
         return [self._extended(each) for each in self._lines(lines, defined)]
 
     def construction(self, measurement: Measurement, value: str) -> list[Stroke]:
-        """A measurement's lines, what joins them, and a ring around each landmark."""
+        """A measurement's lines with its `value`, what joins them, and its points."""
         parts = _parts([measurement.formula])
         strokes = self._lines([part for part in parts if part.kind == LINE], {})
         with np.errstate(invalid="ignore"):
@@ -62,9 +62,9 @@ class Drawing:
             for centre in centres
             if self._extent and not np.isnan(centre)
         ]
-        labels = [value, *[""] * len(rings)]
-        rings = [replace(r, label=t) for r, t in zip(rings, labels, strict=False)]
-        return [*helpers, *(replace(each, label="") for each in strokes), *rings]
+        labels = [value, *[""] * len(strokes)]
+        lines = [replace(s, label=t) for s, t in zip(strokes, labels, strict=False)]
+        return [*helpers, *lines, *rings]
 
     def _lines(
         self, lines: Iterable[Formula], defined: Mapping[str, Formula]

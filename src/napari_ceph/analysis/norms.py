@@ -48,6 +48,12 @@ class Norm(Entry):
             raise ValueError("per_year needs ages, to say at which age it starts")
         return self
 
+    @property
+    def credit(self) -> str:
+        if self.enlargement == 1:
+            return self.origin
+        return f"{self.origin} (lengths divided by {self.enlargement:g})"
+
 
 class Class(Entry):
     """A type that holds the values in `range`, both limits included, or beyond one."""
@@ -99,8 +105,7 @@ def expected(
         elif norm.mean is not None and norm.sd is not None:
             mean[fits], sd[fits] = (norm.mean + growth[fits]) / film, norm.sd / film
             low[fits], high[fits] = mean[fits] - sd[fits], mean[fits] + sd[fits]
-        corrected = f"; divided by {film:g} for life size" if film != 1 else ""
-        origin[fits] = norm.origin + corrected
+        origin[fits] = norm.credit
     why_none = np.where(np.isnan(low), _why_none(norms, ages, sexes), "")
     return Expected(mean, sd, low, high, origin, why_none)
 

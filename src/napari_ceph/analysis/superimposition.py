@@ -86,7 +86,7 @@ def superimpose(
     before: Tracing,
     after: Tracing,
     on: Sequence[str] = ("S", "N"),
-    analyses: Choice | Iterable[Choice] | None = None,
+    analysis: Choice | Iterable[Choice] | None = None,
     *,
     names: Sequence[str] = (),
 ) -> Superimposition:
@@ -117,7 +117,7 @@ def superimpose(
         for i, t in enumerate(tracings)
     )
     traced = zip(map(Visit, names), tracings, strict=True)
-    results = Results.of(traced, load_analyses(analyses))
+    results = Results.of(traced, load_analyses(analysis))
     return Superimposition(
         tracings,
         (origin, towards),

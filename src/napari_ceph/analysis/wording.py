@@ -25,6 +25,7 @@ CHART_KEY = (
     "is off the chart."
 )
 MOVE_HEADINGS = ("Landmark", "Forward", "Down", "Distance")
+CHART_HEADING = "Class II | III"
 CHART_REACH = 3.5  # In SDs, to each side of the mean.
 _SYMBOLS = {DEGREES: "\u00b0", MM: " mm", PERCENT: " %", RATIO: ""}
 
@@ -131,8 +132,8 @@ def describe_row(row: Row) -> str:
     measurement = row.finding.measurement
     points = ", ".join(measurement.formula.landmarks)
     sentences = [
-        row.words and f"{row.name}: {row.words}.",
-        row.borderline and "That could change within the error bar.",
+        not row.value and f"{row.name} is {row.words}.",
+        row.borderline and "The reading could change within the error bar.",
         f"From {points}: {'all' if row.reviewed else 'not all'} reviewed.",
         row.norm and f"Norm: {row.origin}.",
         measurement.remark,

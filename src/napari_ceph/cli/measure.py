@@ -27,7 +27,7 @@ _CHANGE_HEADINGS = ("Analysis", "Measurement", "Earlier", "Later", "Change", "")
 
 def measure(
     paths: options.Paths,
-    labels: study.OneReader = None,
+    labels: options.OneReader = None,
     analyses: study.Analyses = None,
     mm_per_pixel: options.MmPerPixel = None,
     csv: Annotated[

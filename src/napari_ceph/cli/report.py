@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def report(
     paths: options.Paths,
-    labels: study.OneReader = None,
+    labels: options.OneReader = None,
     out: Annotated[
         Path | None,
         typer.Option(

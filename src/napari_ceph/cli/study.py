@@ -28,15 +28,6 @@ Analyses = Annotated[
         "Without it, all the bundled ones.",
     ),
 ]
-OneReader = Annotated[
-    Path | None,
-    typer.Option(
-        "--labels",
-        metavar="DIR",
-        exists=True,
-        help="The label files. Without it, the tracing file beside each image is used.",
-    ),
-]
 StudyFile = Annotated[
     Path | None,
     typer.Option(

@@ -22,7 +22,7 @@ def superimpose(
             help="The landmark to meet at, and the one to line up with.",
         ),
     ] = ("S", "N"),
-    labels: study.OneReader = None,
+    labels: options.OneReader = None,
     analyses: study.Analyses = None,
     mm_per_pixel: options.MmPerPixel = None,
     csv: options.Table = None,

@@ -36,8 +36,11 @@ def width(text: str, size: float, bold: bool = False) -> float:
 
 def wrap(text: str, room: float, size: float, bold: bool = False) -> list[str]:
     """Break between words, and within a word that is longer than a line."""
+    text = printable(text).strip()
+    if width(text, size, bold) <= room:
+        return [text]
     lines = [""]
-    for word in re.findall(r"\s*\S+", printable(text)):
+    for word in re.findall(r"\s*\S+", text):
         fits = width(word, size, bold) <= room
         for piece in [word] if fits else word:
             if lines[-1] and width(lines[-1] + piece, size, bold) > room:
@@ -50,7 +53,9 @@ def wrap(text: str, room: float, size: float, bold: bool = False) -> list[str]:
 def _properties(families: tuple[str, ...], size: float, bold: bool) -> FontProperties:
     # Few fonts for other scripts come in bold.
     weight = "bold" if bold and len(families) == 1 else "normal"
-    return FontProperties(list(families), "normal", "normal", weight, "normal", size)
+    return FontProperties(
+        family=list(families), style="normal", weight=weight, size=size
+    )
 
 
 @cache

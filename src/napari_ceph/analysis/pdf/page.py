@@ -11,6 +11,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.colors import to_rgba
 from matplotlib.path import Path
+from matplotlib.text import Text
 from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
 
@@ -21,6 +22,8 @@ INK, GREY, RULE = "#1A1A1A", "#5F6368", "#D0D3D8"
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 
 _TO_POINTS = Affine2D().scale(1, -1).translate(0, HEIGHT).scale(1 / fonts.MM_PER_POINT)
+# Without kerning and ligatures, text is quicker to draw, and is found as typed.
+_PLAIN = Text(fontfeatures=["-kern", "-liga"])
 _CORNERS = {"disc": (12, 0.0), "diamond": (4, 0.0), "square": (4, np.pi / 4)}
 
 
@@ -51,7 +54,7 @@ class Page(Artist):
         def step(renderer: Any, pen: Any) -> None:
             pen.set_foreground(colour)
             place = (x / fonts.MM_PER_POINT, y / fonts.MM_PER_POINT)
-            renderer.draw_text(pen, *place, text, font, 0)
+            renderer.draw_text(pen, *place, text, font, 0, mtext=_PLAIN)
 
         self._steps.append(step)
 

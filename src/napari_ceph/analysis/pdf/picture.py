@@ -69,11 +69,8 @@ def draw_tracing(
     pixels = np.rot90(image.pixels[:, ::-1] if mirrored else image.pixels, quarters)
     page.box(corner, corner + size, "black")
     _draw_image(page, pixels, bounds(edges * zoom + shift), (corner, corner + size))
-    for stroke in strokes:
-        ends = np.array(stroke.places) * upright * zoom + shift
-        page.line(ends, _LINE, 0.5)
-        past = ends[-1] + 3 * (ends[-1] - ends[0]) / abs(ends[-1] - ends[0])
-        _label(page, past, stroke.label, _LINE)
+    lines = [np.array(stroke.places) * upright * zoom + shift for stroke in strokes]
+    _draw_lines(page, lines, [stroke.label for stroke in strokes])
     looks = _draw_landmarks(page, tracing, places, zoom, shift)
 
     document.top = corner.imag + size.imag + 4
@@ -112,6 +109,15 @@ def _draw_image(
     part = cv2.resize(part, dots.astype(int)[::-1], interpolation=cv2.INTER_AREA)
     grey = cv2.normalize(part, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
     page.picture(grey, *(complex(*(origin + at * pitch)[::-1]) for at in (start, stop)))
+
+
+def _draw_lines(page: Page, lines: list[NDArray], labels: list[str]) -> None:
+    # The shade sets them off from bright bone.
+    for colour, width in ((_SHADE, 1.1), (_LINE, 0.45)):
+        for ends in lines:
+            page.line(ends, colour, width)
+    for (start, end), label in zip(lines, labels, strict=True):
+        _label(page, end + 3 * (end - start) / abs(end - start), label, _LINE)
 
 
 def _draw_landmarks(

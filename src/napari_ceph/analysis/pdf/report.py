@@ -12,7 +12,7 @@ from napari_ceph.analysis.definitions import Analysis, Choice, load_analyses
 from napari_ceph.analysis.drawing import Drawing
 from napari_ceph.analysis.findings import Results
 from napari_ceph.analysis.pdf.document import MARGIN, ROOM, Column, Document
-from napari_ceph.analysis.pdf.page import GREY, INK, RIGHT, WIDTH, Page
+from napari_ceph.analysis.pdf.page import CENTRE, GREY, INK, RIGHT, WIDTH, Page
 from napari_ceph.analysis.pdf.picture import draw_tracing
 from napari_ceph.analysis.wording import CHART_REACH, Mark, Row
 from napari_ceph.cephalogram import Cephalogram, mismatch
@@ -29,7 +29,7 @@ _COLUMNS = (
     Column("Norm", 21),
     Column("Deviation", 20),
     Column("Reading", ROOM - _CHART - 114),
-    Column("Chart", _CHART, 0.5),
+    Column(wording.CHART_HEADING, _CHART, CENTRE),
 )
 _BAND, _INSIDE, _OUTSIDE = "#5B9BD540", "#1F4E79", "#D55E00"
 _CAVEAT = (
@@ -74,16 +74,16 @@ def write_report(
     document.paragraph(wording.describe_scale(tracing))
     document.paragraph(wording.describe_review(tracing))
     draw_tracing(document, image, tracing, Drawing(results.heads).planes(analyses))
-    document.top += 2
-    document.paragraph(f"{wording.KEY} {wording.CHART_KEY} {_CAVEAT}", 7, GREY)
     rows = (row for row in wording.rows(results) if not row.lacks_scale)
     for analysis, own in groupby(rows, lambda row: row.finding.analysis):
         _draw_analysis(document, analysis, list(own))
+    document.top += 5
+    document.paragraph(f"{wording.KEY} {wording.CHART_KEY} {_CAVEAT}", 7, GREY)
     return document.save(path)
 
 
 def _draw_analysis(document: Document, analysis: Analysis, rows: list[Row]) -> None:
-    document.heading(analysis.title, len(rows) + 2)
+    document.heading(analysis.title, len(rows) + 1)
     document.header(_COLUMNS)
     marks = []
     for row in rows:

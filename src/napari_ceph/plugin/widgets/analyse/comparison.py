@@ -25,8 +25,9 @@ from napari_ceph.io.tracing_file import read_stored
 from napari_ceph.plugin import layers
 from napari_ceph.plugin.keeper import TracingKeeper
 from napari_ceph.plugin.widgets.analyse.lines import EARLIER, LATER, Line
+from napari_ceph.plugin.widgets.analyse.notice import say
 from napari_ceph.plugin.widgets.analyse.table import Table
-from napari_ceph.plugin.widgets.base import plain_label, show_failure
+from napari_ceph.plugin.widgets.base import plain_label
 from napari_ceph.tracing import Tracing
 
 _NO_VISIT = "Open the earlier visit's image too, or choose its file above."
@@ -41,6 +42,7 @@ class ComparisonTab(QWidget):
         super().__init__()
         self._keeper = keeper
         self._visits: list[Image | Tracing] = []
+        self._last_index = -1
         self.laid: Superimposition | None = None
         self.earlier = QComboBox()
         self.earlier.setToolTip("The visit that the chosen image is compared with")
@@ -65,8 +67,8 @@ class ComparisonTab(QWidget):
         for row in (self.table, self.moves, self.details):
             form.addRow(row)
         self.earlier.activated.connect(self._on_earlier)
-        self.origin.activated.connect(self.changed)
-        self.towards.activated.connect(self.changed)
+        self.origin.currentIndexChanged.connect(self.changed)
+        self.towards.currentIndexChanged.connect(self.changed)
 
     def offer(self, others: list[Image], *, afresh: bool) -> None:
         """List the other open images. A file stays until another image is analysed."""
@@ -95,7 +97,7 @@ class ComparisonTab(QWidget):
             laid = superimpose(self._earlier_tracing(), tracing, self._on, analysis)
         except CephError as error:
             self.clear()
-            self._say(str(error), warning=self._visit is not None)
+            say(self.details, str(error), warning=self._visit is not None)
             return []
         self.laid = laid
         self.table.fill(
@@ -103,7 +105,7 @@ class ComparisonTab(QWidget):
         )
         self.moves.fill(wording.move_rows(laid.landmark_table()))
         self.moves.setToolTip(f"Forward is along {laid.horizontal}")
-        self._say(f"{_KEY} {laid.warning}", warning=bool(laid.warning))
+        say(self.details, f"{_KEY} {laid.warning}", warning=bool(laid.warning))
         return [
             Line(laid.on_later_image(run), colour, 1.5)
             for places, colour in ((laid.before, EARLIER), (laid.after, LATER))
@@ -132,8 +134,7 @@ class ComparisonTab(QWidget):
 
     @property
     def _visit(self) -> Image | Tracing | None:
-        index = self.earlier.currentIndex()
-        return self._visits[index] if 0 <= index < len(self._visits) else None
+        return None if self._last_index < 0 else self._visits[self._last_index]
 
     @property
     def _on(self) -> tuple[str, str]:
@@ -154,36 +155,33 @@ class ComparisonTab(QWidget):
     ) -> None:
         self._visits = visits
         names = [v.image.name if isinstance(v, Tracing) else v.name for v in visits]
-        self.earlier.clear()
-        self.earlier.addItems([*names, "An image file\u2026"])
+        _fill(self.earlier, [*names, "An image file\u2026"])
         kept = (index for index, visit in enumerate(visits) if visit is chosen)
-        self.earlier.setCurrentIndex(next(kept, 0 if len(visits) == 1 else -1))
+        self._last_index = next(kept, 0 if len(visits) == 1 else -1)
+        self.earlier.setCurrentIndex(self._last_index)
 
     def _list_landmarks(self, names: list[str]) -> None:
         for box, usual in ((self.origin, "S"), (self.towards, "N")):
             # A chosen landmark stays chosen where it is missing, and is then named.
             chosen = box.currentText() or usual
-            items = sorted({*names, chosen})
-            if items != [box.itemText(index) for index in range(box.count())]:
-                box.clear()
-                box.addItems(items)
-                box.setCurrentText(chosen)
+            _fill(box, sorted({*names, chosen}))
+            box.setCurrentText(chosen)
 
     def _on_earlier(self, index: int) -> None:
         if index < len(self._visits):
+            self._last_index = index
             self.changed.emit()
             return
-        self.earlier.setCurrentIndex(-1)
+        self.earlier.setCurrentIndex(self._last_index)
         name = QFileDialog.getOpenFileName(self, "The earlier visit's image")[0]
         try:
-            self.add_file(Path(name)) if name else self.changed.emit()
+            if name:
+                self.add_file(Path(name))
         except CephError as error:
-            self._say(str(error), warning=True)
+            say(self.details, str(error), warning=True)
 
-    def _say(self, text: str, *, warning: bool) -> None:
-        if warning:
-            show_failure(self.details, text)
-        else:
-            self.details.setText(text)
-            if self.details.styleSheet():
-                self.details.setStyleSheet("")
+
+def _fill(box: QComboBox, items: list[str]) -> None:
+    if items != [box.itemText(index) for index in range(box.count())]:
+        box.clear()
+        box.addItems(items)

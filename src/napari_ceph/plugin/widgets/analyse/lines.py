@@ -10,15 +10,15 @@ from numpy.typing import NDArray
 from napari_ceph.plugin import layers
 
 NAME = "Analysis lines"
-PLANE, DIMMED, HIGHLIGHT = "#FFFFFFD0", "#FFFFFF48", "#FFB000"
+PLANE, DIMMED, HIGHLIGHT = "#FFFFFFD0", "#FFFFFF60", "#FFB000"
 # The custom is black before treatment, which would not show on a radiograph.
 EARLIER, LATER = "#3FC5FF", "#FF7A33"
-_WIDTHS_IN_AN_IMAGE = 750
+_WIDTHS_IN_AN_IMAGE = 550
 
 
 @dataclass(frozen=True)
 class Line:
-    """Straight lines through `xy`, in the image's pixels, with a label at their end."""
+    """Straight lines through `xy`, in the image's pixels, labelled in the middle."""
 
     xy: NDArray
     colour: str
@@ -33,7 +33,7 @@ class LinesLayer:
         self._viewer = viewer
         self.layer: Shapes | None = None
         self._drawn: list[NDArray] = []
-        self._looks: list[tuple[str, float, str]] = []
+        self._looks: list[tuple[str, float]] = []
 
     @property
     def was_deleted(self) -> bool:
@@ -54,16 +54,21 @@ class LinesLayer:
         layer = self.layer
         layers.place_on(layer, image)
         thin = max(image.metadata[layers.IMAGE].pixels.shape) / _WIDTHS_IN_AN_IMAGE
-        data, looks = _shapes(lines, thin)
+        data = [layers.to_layer(line.xy) for line in lines]
+        looks = [(line.colour, line.width * thin) for line in lines]
+        labels = [_beside(line.label) for line in lines]
         if looks != self._looks:
-            colours, widths, labels = map(list, zip(*looks, strict=True))
+            colours, widths = map(list, zip(*looks, strict=True))
             layer.data = []
             layer.add_paths(data, edge_color=colours, edge_width=widths)
-            layer.features = {"label": labels}
-            inks = [colour[:7] if colour != DIMMED else colour for colour in colours]
-            layer.text = {"string": "{label}", "color": inks, "size": 9}
+            layer.text = {"string": {"array": labels}, "color": colours, "size": 9}
         elif not all(map(np.array_equal, data, self._drawn)):
-            layer.data = data
+            # Each of its events would have napari work out the whole scene again.
+            with layer.events.blocker_all(), layer.block_thumbnail_update():
+                layer.data = data
+                if labels != list(layer.text.values):
+                    layer.text.string = {"array": labels}
+            layer.events.set_data()
         self._drawn, self._looks = data, looks
         layer.editable = False
 
@@ -80,10 +85,6 @@ class LinesLayer:
         return layer
 
 
-def _shapes(
-    lines: list[Line], thin: float
-) -> tuple[list[NDArray], list[tuple[str, float, str]]]:
-    return (
-        [layers.to_layer(line.xy) for line in lines],
-        [(line.colour, line.width * thin, line.label) for line in lines],
-    )
+def _beside(label: str) -> str:
+    """napari centres a label on its line, so white space moves it up and right."""
+    return label and f"{'  ' * (len(label) + 1)}{label}\n "

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from qtpy.QtCore import Signal
+from qtpy.QtCore import Qt, Signal
 from qtpy.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
@@ -54,6 +54,9 @@ class MeasurementsTab(QWidget):
         self.table = MeasurementTable()
         self.table.setToolTip(f"<p>{wording.KEY} {wording.CHART_KEY}</p>")
         self.details = plain_label()
+        # Room for the longest text, so that selecting a row moves no other.
+        self.details.setMinimumHeight(3 * self.fontMetrics().height() + 4)
+        self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
 
         person = QHBoxLayout()
         for control in (self.patient, self.age, self.sex):

@@ -14,15 +14,17 @@ from qtpy.QtWidgets import (
 )
 
 from napari_ceph import style
-from napari_ceph.analysis.wording import CHART_REACH, Mark, Row
+from napari_ceph.analysis.wording import CHART_HEADING, CHART_REACH, Mark, Row
 from napari_ceph.plugin.widgets.base import ink
 
-_HEADINGS = ("Measurement", "Value", "Norm", "Deviation", "Chart")
-_WIDEST = ("-120.0 mm", "0.65 to 0.75", "+10.0 SD ***", "x" * 11)
+_HEADINGS = ("Measurement", "Value", "Norm", "Deviation", CHART_HEADING)
+_WIDEST = ("-120.0 mm", "0.65 to 0.75", "+10.0 SD ***", CHART_HEADING + "  ")
+_CHART = len(_HEADINGS) - 1
 _BAND = QColor(91, 155, 213, 70)
 _DOT = 3.5
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_TOP_LEFT, _TOP_RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
 
 
 class Table(QTableWidget):
@@ -67,7 +69,7 @@ class Table(QTableWidget):
         widths = [metrics.horizontalAdvance(text) + 8 for text in self._widest]
         for column, width in enumerate(widths, 1):
             self.setColumnWidth(column, width)
-        self.setMinimumWidth(sum(widths) + metrics.horizontalAdvance("x" * 20))
+        self.setMinimumWidth(sum(widths) + metrics.horizontalAdvance("x" * 16))
         super().showEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -78,7 +80,7 @@ class Table(QTableWidget):
 
 
 class MeasurementTable(Table):
-    """A row's second line holds its reading, and the error bar below the value."""
+    """A row's second line holds the value's error bar, and the reading."""
 
     def __init__(self) -> None:
         super().__init__(_HEADINGS, _WIDEST)
@@ -91,10 +93,10 @@ class MeasurementTable(Table):
         self.fill(
             [
                 (
-                    f"{row.name}\n{row.marked_words}",
+                    row.name,
                     f"{row.value}\n{row.error}",
                     row.norm,
-                    row.deviation,
+                    f"{row.deviation}\n{row.marked_words}",
                     "",
                 )
                 for row in rows
@@ -117,27 +119,43 @@ class _Painter(QStyledItemDelegate):
     ) -> None:
         super().paint(painter, option, index)
         colour = option.palette.text().color()
+        cell, column = QRectF(option.rect), index.column()
         painter.save()
-        if index.column() == len(_HEADINGS) - 1:
-            self._paint_chart(painter, QRectF(option.rect), index.row(), colour)
+        painter.setClipRect(cell)
+        painter.setPen(colour)
+        inside = cell.adjusted(3, 2, -3, -2)
+        if column == 0:
+            painter.drawText(inside, _TOP_LEFT | Qt.TextFlag.TextWordWrap, index.data())
         else:
-            self._paint_text(painter, QRectF(option.rect), index, colour)
+            painter.drawText(
+                inside, _TOP_RIGHT, (index.data() or "").partition("\n")[0]
+            )
+            self._paint_second_line(
+                painter, inside, self._table.rows[index.row()], colour
+            )
+        if column == _CHART:
+            self._paint_chart(painter, cell, index.row(), colour)
         painter.restore()
 
-    def _paint_text(
-        self, painter: QPainter, cell: QRectF, index: QModelIndex, colour: QColor
+    def _paint_second_line(
+        self, painter: QPainter, cell: QRectF, row: Row, colour: QColor
     ) -> None:
-        first, _, second = (index.data() or "").partition("\n")
-        metrics, side = self._table.fontMetrics(), _RIGHT if index.column() else _LEFT
-        line = QRectF(cell.x() + 3, cell.y() + 2, cell.width() - 6, metrics.height())
-        for text in (first, second):
-            painter.setPen(colour)
-            short = metrics.elidedText(
-                text, Qt.TextElideMode.ElideRight, int(line.width())
-            )
-            painter.drawText(line, side, short)
-            line.translate(0, metrics.height())
-            colour.setAlpha(175)
+        """The reading runs across the cells that are free, each painting its part."""
+        table = self._table
+        edges = [table.columnViewportPosition(column) for column in range(_CHART + 1)]
+        left = edges[2 if row.error else 1]
+        right = edges[_CHART] + (0 if row.mark else table.columnWidth(_CHART))
+        faint = QColor(colour)
+        faint.setAlpha(190)
+        painter.setPen(faint)
+        for start, end, text in (
+            (edges[1], edges[2], row.error),
+            (left, right, row.marked_words),
+        ):
+            room = QRectF(start, cell.y(), end - start - 3, cell.height())
+            elide = Qt.TextElideMode.ElideLeft
+            short = table.fontMetrics().elidedText(text, elide, int(room.width()))
+            painter.drawText(room, _TOP_RIGHT, f"\n{short}")
 
     def _paint_chart(
         self, painter: QPainter, cell: QRectF, row: int, colour: QColor
@@ -148,7 +166,6 @@ class _Painter(QStyledItemDelegate):
             x = sds / CHART_REACH * (cell.width() / 2 - 2 * _DOT)
             return cell.center() + QPointF(x, (at_row - row) * cell.height())
 
-        painter.setClipRect(cell)
         if row in marks:
             left, middle, right = (place(sds).x() for sds in (-1, 0, 1))
             painter.fillRect(

@@ -20,12 +20,13 @@ from qtpy.QtWidgets import (
 from napari_ceph.analysis import wording
 from napari_ceph.errors import CephError
 from napari_ceph.io.study import Visit
-from napari_ceph.plugin import layers
+from napari_ceph.plugin import layers, scaling
 from napari_ceph.plugin.widgets.analyse.chooser import AnalysisChooser
 from napari_ceph.plugin.widgets.analyse.comparison import ComparisonTab
 from napari_ceph.plugin.widgets.analyse.lines import LinesLayer
 from napari_ceph.plugin.widgets.analyse.measurements import MeasurementsTab
-from napari_ceph.plugin.widgets.base import NO_IMAGE, ImageWidget, show_failure
+from napari_ceph.plugin.widgets.analyse.notice import say
+from napari_ceph.plugin.widgets.base import NO_IMAGE, ImageWidget
 from napari_ceph.review.record import Record
 from napari_ceph.tracing import Tracing
 
@@ -55,7 +56,6 @@ class AnalyseWidget(ImageWidget):
         self._create_controls()
         self.analysis.chosen.connect(self.measurements.table.clearSelection)
         self.analysis.failed.connect(self._fail)
-        self.image.activated.connect(self._bring_forward)
         self.button.clicked.connect(lambda: self._ask_to_save(".pdf"))
         self.save_table.clicked.connect(lambda: self._ask_to_save(".csv"))
         for signal in (
@@ -96,9 +96,8 @@ class AnalyseWidget(ImageWidget):
         self.lines.show(drawn, self.image.layer, self._followed)
         compared = tab is self.measurements or self.comparison.laid is not None
         self._allow_saving("" if compared else "Choose an earlier visit first.")
-        self._say(
-            f"{wording.describe_review(tracing)} {wording.describe_scale(tracing)}"
-        )
+        scale = wording.describe_source(tracing.scale.source if tracing.scale else "")
+        self._say(f"{wording.describe_review(tracing)} {scale}")
 
     def event(self, event: QEvent) -> bool:
         """The lines are shown only while this widget is: not behind another tab."""
@@ -150,6 +149,7 @@ class AnalyseWidget(ImageWidget):
         if in_view:
             self._later.start(0)
         else:
+            self._follow(None)
             self.lines.remove()
 
     def _tracing_on_screen(self) -> Tracing:
@@ -177,8 +177,11 @@ class AnalyseWidget(ImageWidget):
             self.measurements.show_visit(self._visits.get(record, Visit()))
             self.lines.remove()
             if record.tracing.landmarks and self._keeper.points_of(record) is None:
-                self._keeper.put(layer, record.tracing)
+                scaling.apply_scale(self._viewer, layer, record.tracing.scale)
                 self._keeper.show_points(layer)
+            layers.bring_forward(self._viewer, layer)
+            if (points := self._keeper.points_of(record)) is not None:
+                points.visible = True
         images = filter(layers.is_radiograph, self._viewer.layers)
         self.comparison.offer(
             [each for each in images if each is not layer], afresh=is_new
@@ -207,24 +210,11 @@ class AnalyseWidget(ImageWidget):
 
     def _say(self, usual: str) -> None:
         text, is_failure = self._message or (usual, False)
-        if is_failure:
-            show_failure(self.status, text)
-        else:
-            self.status.setText(text)
-            if self.status.styleSheet():
-                self.status.setStyleSheet("")
+        say(self.status, text, warning=is_failure)
 
     def _fail(self, message: str) -> None:
         self._message = message, True
         super()._fail(message)
-
-    def _bring_forward(self) -> None:
-        layer = self.image.layer
-        with self._reporting():
-            points = self._keeper.points_of(self._keeper.record_of(layer))
-            layers.bring_forward(self._viewer, layer)
-            if points is not None:
-                points.visible = True
 
     def _ask_to_save(self, suffix: str) -> None:
         source = (self._analysed and self._analysed.image_file) or Path("sample")
