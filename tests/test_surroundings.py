@@ -27,6 +27,12 @@ def test_the_surroundings_change_neither_points_nor_scale(
     assert max(y for _, y in tracing.scale.ruler.marks) == pytest.approx(last, abs=1)
 
 
+def test_a_glaring_margin_does_not_dim_a_deep_image(model, sample, sample_points):
+    pixels = np.pad(sample.pixels.astype(np.uint16) * 4, 50, constant_values=65535)
+    expected = {name: xy + 50 for name, xy in sample_points.items()}
+    assert misses(model.detect(ceph.Cephalogram(pixels)), expected).mean() * 0.16 < 0.3
+
+
 def test_a_viewers_own_scale_bar_is_no_ruler(sample, sample_points):
     pixels = sample.pixels.copy()
     pixels[:400, 950:] = pixels[420, 1100]

@@ -6,6 +6,7 @@ from helpers import read_rows, texture, write_dicom
 from PIL import Image
 
 import napari_ceph as ceph
+from napari_ceph.cli.images import TracingFile
 from napari_ceph.io.tracing_file import tracing_path
 from napari_ceph.tracing import Landmark
 
@@ -60,6 +61,16 @@ def test_detecting_again_keeps_a_persons_work(run, head_file, tmp_path):
         row for row in read_rows(tmp_path / "a.csv") if row["landmark"] == "Go"
     )
     assert (gonion["x_px"], gonion["x_mm"], gonion["source"]) == ("", "", "placed")
+
+
+def test_a_point_saved_while_a_command_works_is_kept(head_file):
+    image = ceph.read_image(head_file)
+    target = TracingFile(image, head_file)
+    theirs = {"S": Landmark.placed("S", (300, 400))}
+    tracing = ceph.Tracing(image=image.info)
+    ceph.write_tracing(tracing.replace(landmarks=theirs), tracing_path(head_file))
+    target.update(tracing, overlay=False)
+    assert ceph.read_tracing(tracing_path(head_file)).checked == theirs
 
 
 def test_a_given_scale_holds_for_the_run_and_is_stored_once(run, head_file, tmp_path):

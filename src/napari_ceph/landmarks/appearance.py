@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from napari_ceph.cephalogram import Cephalogram, with_square_pixels
-from napari_ceph.landmarks.border import Box, content_box
+from napari_ceph.landmarks.border import Box, content_box, without_glare
 from napari_ceph.landmarks.finder import Finder
 from napari_ceph.landmarks.geometry import Floats, Points, transform
 from napari_ceph.landmarks.maps import Maps
@@ -33,6 +33,7 @@ class Appearance:
     @classmethod
     def of(cls, image: Cephalogram, finder: Finder, enough: float) -> "Appearance":
         pixels, to_square = with_square_pixels(image)
+        pixels = without_glare(pixels)
         content = content_box(pixels)
         glance = finder.search(pixels, content, enough)
         fit = finder.close_up(glance)

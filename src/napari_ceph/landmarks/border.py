@@ -38,6 +38,17 @@ class Box:
         return np.min(gaps, axis=0) >= -margin
 
 
+def without_glare(pixels: NDArray) -> NDArray:
+    """Dim a margin or a label that is painted far brighter than a deep image's bone."""
+    if pixels.dtype == np.uint8:
+        return pixels
+    step = max(1, min(pixels.shape) // 512)
+    sample = pixels[::step, ::step]
+    low, high = sample.min(), sample.max()
+    bone = sample.max(initial=low, where=sample < high)
+    return np.minimum(pixels, bone) if 0 < bone - low < (high - low) / 3 else pixels
+
+
 def content_box(pixels: NDArray) -> Box:
     """What is left when plain rows and columns are peeled off, layer by layer."""
     factor = max(1, min(pixels.shape) // 256)
