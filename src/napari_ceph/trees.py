@@ -12,42 +12,6 @@ _DEEPEST = 200
 
 
 @dataclass(frozen=True)
-class Tree:
-    """One row for each node. A leaf's two children are -1."""
-
-    feature: NDArray[np.int32]
-    threshold: NDArray[np.float64]
-    children: NDArray[np.int32]
-    value: NDArray[np.float32]
-
-    @classmethod
-    def of(cls, estimator: Any) -> "Tree":
-        tree = estimator.tree_
-        return cls(
-            tree.feature.astype(np.int32),
-            tree.threshold,
-            np.column_stack([tree.children_left, tree.children_right]).astype(np.int32),
-            tree.value.reshape(tree.node_count, -1).astype(np.float32),
-        )
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray], prefix: str) -> "Tree":
-        return cls(*(arrays[f"{prefix}.{field.name}"] for field in fields(cls)))
-
-    def arrays(self, prefix: str) -> dict[str, NDArray]:
-        return {f"{prefix}.{f.name}": getattr(self, f.name) for f in fields(self)}
-
-    def predict(self, features: NDArray) -> NDArray[np.float32]:
-        """The leaf value of each row of `features`."""
-        nodes = np.zeros(len(features), np.int32)
-        while len(rows := np.flatnonzero(self.children[nodes, 0] >= 0)):
-            at = nodes[rows]
-            right = features[rows, self.feature[at]] > self.threshold[at]
-            nodes[rows] = self.children[at, right.astype(int)]
-        return self.value[nodes]
-
-
-@dataclass(frozen=True)
 class Forest:
     """One row for each node of all its trees.
 
@@ -62,10 +26,16 @@ class Forest:
     value: NDArray[np.floating]
 
     @classmethod
-    def of(cls, estimators: Sequence[Any], kind: type = np.float64) -> "Forest":
+    def of(
+        cls,
+        estimators: Sequence[Any],
+        kind: type = np.float64,
+        *,
+        impurity: bool = False,
+    ) -> "Forest":
         """The fitted trees, for features of that `kind`.
 
-        A node's value is the estimator's, followed by the node's impurity.
+        With `impurity`, that of each node follows its value as one more column.
         """
         whole = np.issubdtype(kind, np.integer)
         parts, first = [], 0
@@ -77,7 +47,9 @@ class Forest:
             is_split = tree.children_left[order] >= 0
             threshold = np.floor(tree.threshold) if whole else tree.threshold
             never = np.iinfo(kind).max if whole else np.inf
-            value = np.column_stack([tree.value.reshape(len(rows), -1), tree.impurity])
+            value = tree.value.reshape(len(rows), -1)
+            if impurity:
+                value = np.column_stack([value, tree.impurity])
             parts.append(
                 (
                     np.array([first], np.int32),

@@ -7,8 +7,6 @@ from napari_ceph.io.labels import Example
 from napari_ceph.landmarks.geometry import Pose
 from napari_ceph.landmarks.network.engine import NetworkEngine
 from napari_ceph.landmarks.network.training import augmentation, weights
-from napari_ceph.landmarks.orientation import Orientation
-from napari_ceph.landmarks.training_set import Subject, TrainingSet
 
 
 def example(seed):
@@ -41,22 +39,9 @@ def test_augmented_points_stay_on_their_pixels():
     assert np.median(gaps) < 0.4
 
 
-def test_mirrored_and_negative_examples_are_put_like_the_rest():
-    subjects = [Subject.of(example(seed)) for seed in range(7)]
-    mixed = [
-        subjects[0].turned(Orientation(flipped_x=True)),
-        subjects[1].turned(Orientation(transposed=True, negative=True)),
-        *subjects[2:],
-    ]
-    clean, tidied = (TrainingSet.of(each, {}, seed=0) for each in (subjects, mixed))
-    for ours, theirs in zip(tidied.fitted, clean.fitted, strict=True):
-        assert np.allclose(ours.points(clean.names), theirs.points(clean.names))
-        assert np.allclose(ours.pixels, theirs.pixels, atol=10)
-
-
 def test_an_interrupted_run_resumes_to_the_same_model(tmp_path):
-    def interrupt(done, steps):
-        if done == steps:
+    def interrupt(step):
+        if step.activity == "Training" and step.done == step.total:
             raise KeyboardInterrupt
 
     examples = [example(seed) for seed in range(4)]

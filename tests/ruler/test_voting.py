@@ -7,7 +7,7 @@ import napari_ceph as ceph
 from napari_ceph.ruler.pyramid import Pyramid
 from napari_ceph.ruler.voting.edge import Region, find_edge
 from napari_ceph.ruler.voting.major_marks import eliminate_stains, trace_major_marks
-from napari_ceph.trees import Tree
+from napari_ceph.trees import Forest
 
 
 def test_the_papers_example_of_stain_elimination():
@@ -23,7 +23,7 @@ def test_stored_trees_predict_as_scikit_learn_does():
     rng = np.random.default_rng(0)
     features, targets = rng.random((300, 6), np.float32), rng.random((200, 4))
     fitted = DecisionTreeRegressor(min_samples_leaf=2).fit(features[:200], targets)
-    tree = Tree.from_arrays(Tree.of(fitted).arrays("a"), "a")
+    tree = Forest.from_arrays(Forest.of([fitted]).arrays("a"), "a")
     assert np.allclose(tree.predict(features), fitted.predict(features), atol=1e-6)
 
 

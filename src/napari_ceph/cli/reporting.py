@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from napari_ceph.errors import CephError
+from napari_ceph.wording import counted as counted
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -23,10 +24,6 @@ def say(message: object, *, stderr: bool = False) -> None:
     # A file's name may hold bytes that are no text.
     text = str(message).encode(errors="backslashreplace").decode()
     console(stderr=stderr).print(text, soft_wrap=True)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def progress_bar() -> Progress:

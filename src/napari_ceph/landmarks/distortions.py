@@ -10,13 +10,17 @@ from napari_ceph.landmarks.view import Pixels
 
 
 def bend(
-    grey: Pixels, inside: NDArray[np.bool_], points: Points, rng: Generator
+    grey: Pixels,
+    inside: NDArray[np.bool_],
+    points: Points,
+    rng: Generator,
+    amount: float = 0.007,
 ) -> tuple[Pixels, NDArray[np.bool_], Points]:
-    """Warp by a few long waves, which makes a different face."""
+    """Warp by a few long waves, each `amount` of the side high, into another face."""
     side = len(grey)
     frequencies = rng.normal(0, 4 / side, (4, 2))
     phases = rng.uniform(0, 2 * np.pi, 4)
-    amplitudes = rng.normal(0, 0.007 * side, 8).view(np.complex128)
+    amplitudes = rng.normal(0, amount * side, 8).view(np.complex128)
 
     def shift(at: Points) -> Points:
         xy = np.stack([at.real, at.imag], axis=-1)
@@ -56,3 +60,11 @@ def expose(grey: Pixels, rng: Generator) -> Pixels:
     if rng.random() < 0.5:
         grey += rng.uniform(0, 0.025) * rng.standard_normal(grey.shape, np.float32)
     return grey
+
+
+def add_margins(
+    grey: Pixels, inside: NDArray[np.bool_], rng: Generator
+) -> NDArray[np.bool_]:
+    """Fill what is outside as a scan or a screenshot would, and return the new mask."""
+    grey[~inside] = rng.choice([0, 1, rng.random()])
+    return np.ones_like(inside)

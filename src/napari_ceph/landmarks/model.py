@@ -16,10 +16,12 @@ from napari_ceph.landmarks.game import play
 from napari_ceph.landmarks.geometry import transform
 from napari_ceph.landmarks.maps import Engine
 from napari_ceph.landmarks.refinement import Refinement
+from napari_ceph.landmarks.refusal import refusal
 from napari_ceph.landmarks.shape import ShapeModel
 from napari_ceph.landmarks.uncertainty import Uncertainty, symptoms
 from napari_ceph.tracing import Landmark, Tracing
 
+BUNDLED_NAME = "aariz-29"
 FEWEST_LANDMARKS = 3
 _SMALLEST_SIDE = 32
 # Shares of the held-out images' typical scores.
@@ -63,6 +65,7 @@ class TypicalScores(BaseModel):
 
     overview: float
     match: float
+    chance: float = 0.0  # The match of mere noise.
 
 
 @dataclass(frozen=True)
@@ -106,7 +109,7 @@ class Model:
             image, finder, _GOOD_OVERVIEW * self.typical.overview
         )
         if not (force or self._recognises(appearance)):
-            cause = "it does not look like the images that the model was trained on"
+            cause = refusal(image.pixels, bundled=self.card.name == BUNDLED_NAME)
             raise NotRecognisedError(image.label, cause)
         return appearance
 
@@ -146,7 +149,8 @@ class Model:
         )
 
     def _recognises(self, appearance: Appearance) -> bool:
-        return appearance.match >= _RECOGNISED * self.typical.match
+        chance, usual = self.typical.chance, self.typical.match
+        return appearance.match >= chance + _RECOGNISED * (usual - chance)
 
     def _pin(self, name: str, xy: Sequence[float]) -> Landmark:
         if name not in self.names:

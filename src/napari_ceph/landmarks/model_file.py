@@ -15,14 +15,14 @@ from napari_ceph.errors import FileError, blaming
 from napari_ceph.files import write_atomically
 from napari_ceph.landmark_sets import DATA_FOLDER
 from napari_ceph.landmarks.forest.engine import ForestEngine
-from napari_ceph.landmarks.model import Card, Model, TypicalScores
+from napari_ceph.landmarks.model import BUNDLED_NAME, Card, Model, TypicalScores
 from napari_ceph.landmarks.network.engine import NetworkEngine
 from napari_ceph.landmarks.refinement import Refinement
 from napari_ceph.landmarks.shape import GameConstants, ShapeModel
 from napari_ceph.landmarks.uncertainty import Uncertainty
 
 SUFFIX = ".cephmodel"
-BUNDLED = DATA_FOLDER / f"aariz-29{SUFFIX}"
+BUNDLED = DATA_FOLDER / f"{BUNDLED_NAME}{SUFFIX}"
 _FORMAT = "napari-ceph-model"
 _VERSION = 1
 _MAX_BYTES = 500_000_000

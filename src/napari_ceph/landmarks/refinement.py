@@ -119,4 +119,4 @@ def _grow(
         40, max_depth=10, min_samples_leaf=8, random_state=int(rng.integers(2**31))
     ).fit(_offsets(places, found), is_hit)
     forest = Forest.of(trees.estimators_)
-    return replace(forest, value=forest.value[:, 1:2])
+    return replace(forest, value=forest.value[:, 1:])

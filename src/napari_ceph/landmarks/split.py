@@ -1,10 +1,13 @@
 """Which images are held out of training. Labelling more moves none of them."""
 
 import hashlib
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 
-from napari_ceph.fingerprint import alike
+from scipy.cluster.hierarchy import DisjointSet
+
+from napari_ceph.fingerprint import fingerprint
+from napari_ceph.landmarks.copies import copies
 from napari_ceph.landmarks.subject import Subject
 
 HELD_OUT_SHARE = 1 / 8
@@ -41,14 +44,13 @@ def _lot(subject: Subject) -> float:
 
 def _groups(subjects: Sequence[Subject]) -> list[list[int]]:
     """A patient's images go together, and so do copies of one image."""
-    leaders = list(range(len(subjects)))
-    for index, one in enumerate(subjects):
-        for before, other in enumerate(subjects[:index]):
-            same_patient = one.patient is not None and one.patient == other.patient
-            if same_patient or alike(one.fingerprint, other.fingerprint):
-                old, new = leaders[index], leaders[before]
-                leaders = [new if each == old else each for each in leaders]
-    groups = defaultdict(list)
-    for index, leader in enumerate(leaders):
-        groups[leader].append(index)
-    return list(groups.values())
+    groups = DisjointSet(range(len(subjects)))
+    first_visits: dict[str, int] = {}
+    for index, subject in enumerate(subjects):
+        if subject.patient:
+            groups.merge(index, first_visits.setdefault(subject.patient, index))
+    # The subjects are upright by now, so turned and mirrored copies match too.
+    for first, *rest in copies([fingerprint(each.pixels) for each in subjects]):
+        for index in rest:
+            groups.merge(first, index)
+    return [sorted(group) for group in groups.subsets()]

@@ -15,14 +15,15 @@ from napari_ceph.landmarks.model import FEWEST_LANDMARKS
 from napari_ceph.landmarks.orientation import Orientation
 from napari_ceph.landmarks.view import shrink
 
-# A reader this far from the readers' mean, in extents, marked something else.
-_DISPUTED = 0.04
 _KEPT_EXTENT = 600  # Pixels across the landmarks; more would only take memory.
 
 
 @dataclass(frozen=True)
 class Subject:
-    """An image with square pixels, and its labelled points by name."""
+    """An image with square pixels, and its labelled points by name.
+
+    `disputes` has how far a reader is from each point at most, in extents.
+    """
 
     pixels: NDArray
     labelled: dict[str, complex]
@@ -30,6 +31,7 @@ class Subject:
     label: str
     fingerprint: str
     patient: str | None
+    disputes: dict[str, float]
 
     @classmethod
     def of(cls, example: Example, without: Collection[str] = ()) -> "Subject | None":
@@ -44,13 +46,16 @@ class Subject:
             if not Box.of(image.pixels).holds(np.array(place), margin=1):
                 at = f"({place.real:g}, {place.imag:g})"
                 raise FileError(image.label, f"{name} is at {at}, outside the image")
-        size = extent(np.array([*truth.values()] or [0j]))
-        for reading in example.readings:
-            for name, xy in reading.items():
-                if abs(complex(*xy) - truth.get(name, MISSING)) > _DISPUTED * size:
-                    del truth[name]
         if len(set(truth.values())) < FEWEST_LANDMARKS:
             return None
+        size = extent(np.array(list(truth.values())))
+        disputes = {
+            name: max(
+                abs(complex(*r[name]) - at) for r in example.readings if name in r
+            )
+            / size
+            for name, at in truth.items()
+        }
         pixels, to_square = with_square_pixels(image)
         factor = max(1, int(size // _KEPT_EXTENT))
         points = transform(to_square, np.array(list(truth.values())))
@@ -62,6 +67,7 @@ class Subject:
             image.label,
             image.info.fingerprint or "",
             example.patient,
+            disputes,
         )
 
     def points(self, names: Sequence[str]) -> Points:

@@ -1,8 +1,8 @@
 """Labelled images checked, turned upright and brought into arrays for training."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,9 +24,13 @@ from napari_ceph.landmarks.orientation import ORIENTATIONS, UPRIGHT, Orientation
 from napari_ceph.landmarks.recipe import Recipe
 from napari_ceph.landmarks.subject import Subject
 from napari_ceph.landmarks.view import View
+from napari_ceph.wording import listed
 
 FEWEST_IMAGES = 3
-_FILES_NAMED = 5
+# A reader this far from the readers' mean, in extents, marked something else,
+# unless they differ about that landmark as a habit.
+_DISPUTED = 0.04
+_BEYOND_HABIT = 2.5
 _SMALLEST_SHARE = 0.2  # Of the image that the shape's box is taken to cover.
 _TURNS = [each for each in ORIENTATIONS if not each.negative]
 
@@ -105,19 +109,33 @@ def _read(
         elif example.readings:
             skipped.append(example.image.label)
     faults += [
-        f"{name} is never labelled: it has no place on {_listed(files)}. "
+        f"{name} is never labelled: it has no place on {listed(files)}. "
         "Label it, or train without it."
         for name, files in sorted(unplaced.items())
         if name not in placed
     ]
     if faults:
         raise CephError("\n".join(faults))
-    return subjects, skipped
+    return _without_disputes(subjects), skipped
 
 
-def _listed(files: Sequence[str]) -> str:
-    more = len(files) - _FILES_NAMED
-    return ", ".join(files[:_FILES_NAMED]) + (f" and {more} more" if more > 0 else "")
+def _without_disputes(subjects: list[Subject]) -> list[Subject]:
+    disputes = defaultdict(list)
+    for subject in subjects:
+        for name, gap in subject.disputes.items():
+            disputes[name].append(gap)
+    limits = {
+        name: max(_DISPUTED, _BEYOND_HABIT * float(np.median(gaps)))
+        for name, gaps in disputes.items()
+    }
+    kept = []
+    for each in subjects:
+        agreed = {
+            n: z for n, z in each.labelled.items() if each.disputes[n] <= limits[n]
+        }
+        enough = len(set(agreed.values())) >= FEWEST_LANDMARKS
+        kept.append(replace(each, labelled=agreed) if enough else each)
+    return kept
 
 
 def _check_enough(
@@ -128,8 +146,8 @@ def _check_enough(
     new = [name for name in counts if start is None or name not in start.players]
     fewest = FEWEST_IMAGES if new or start is None else 1
     if len(subjects) < fewest:
-        usable = _listed([subject.label for subject in subjects]) or "none"
-        short = f" Too few points are on {_listed(skipped)}." if skipped else ""
+        usable = listed([subject.label for subject in subjects]) or "none"
+        short = f" Too few points are on {listed(skipped)}." if skipped else ""
         raise CephError(
             f"Training needs {fewest} or more images, each with at least "
             f"{FEWEST_LANDMARKS} points that a person placed or accepted, and found "
@@ -163,9 +181,9 @@ def _check_auxiliary(
     auxiliary: list[str], names: list[str], subjects: list[Subject]
 ) -> None:
     if unknown := [name for name in auxiliary if name not in names]:
-        files = _listed([subject.label for subject in subjects])
+        files = listed([subject.label for subject in subjects])
         raise CephError(
-            f"{', '.join(unknown)} cannot be auxiliary: it is never labelled on {files}."
+            f"The auxiliary {', '.join(unknown)} is never labelled on {files}."
         )
     if len(auxiliary) == len(names):
         raise CephError("At least one landmark must not be auxiliary.")

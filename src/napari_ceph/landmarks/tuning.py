@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from napari_ceph.cephalogram import Cephalogram
 from napari_ceph.landmarks.appearance import Appearance
-from napari_ceph.landmarks.finder import Finder
+from napari_ceph.landmarks.border import Box
+from napari_ceph.landmarks.finder import Finder, Fit
 from napari_ceph.landmarks.game import play
 from napari_ceph.landmarks.geometry import Floats, Points, Pose, transform
 from napari_ceph.landmarks.graph import sparse_graph
@@ -29,7 +30,7 @@ _ENOUGH_TO_CHOOSE = 6  # Held-out images.
 _DISTURBED_COPIES = 2
 _DISTURBED_WEIGHT = 0.1  # Most real images are good ones.
 _WORTH_CHANGING = 0.99  # On so few images, a smaller gain is chance.
-_REFINEMENT_STRENGTHS = (0.5, 1.0, 2.0)
+_REFINEMENT_STRENGTHS = (1.0, 2.0, 4.0)
 _CHOICES = {
     "shape_weight": (0.2, 0.35, 0.5, 0.65, 0.8),
     "distance_weight": (0.5, 0.75, 0.9),
@@ -91,8 +92,19 @@ def tune(
     typical = TypicalScores(
         overview=float(np.median([each.overview_score for each in usual])),
         match=float(np.median([each.match for each in usual])),
+        chance=_chance_match(engine, data.mean, rng),
     )
     return shape, uncertainty, typical, refinement
+
+
+def _chance_match(engine: Engine, mean: Points, rng: Generator) -> float:
+    """Forests search near the mean shape, and so find some of it in anything."""
+    matches = []
+    for blur in (1, 3, 9):
+        noise = cv2.GaussianBlur(rng.random((600, 600), np.float32), (0, 0), blur)
+        maps = engine.close_up(noise, Pose(400, 300 + 300j))
+        matches.append(Fit.of(maps, mean, Box.of(noise)).match)
+    return float(np.mean(matches))
 
 
 def _trials(

@@ -60,7 +60,7 @@ class Locator:
         grid = seen.cells(CELL)
         grid = Pose(grid.factor, grid.centre + grid.factor * MARGIN * (1 + 1j))
         shares = orientations.value[orientations.leaves(haar.values, starts[::3])]
-        turns = np.log(shares[..., :-1].mean(axis=(0, 1), dtype=float) + 1e-4)
+        turns = np.log(shares.mean(axis=(0, 1), dtype=float) + 1e-4)
         return (
             Maps(softmax(_POWER * np.array(logs), (1, 2)), grid),
             softmax(_SURENESS * turns, 0),

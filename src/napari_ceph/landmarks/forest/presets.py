@@ -7,7 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
-from sklearn.ensemble import ExtraTreesRegressor, RandomForestClassifier
+from sklearn.ensemble import (
+    ExtraTreesClassifier,
+    ExtraTreesRegressor,
+    RandomForestClassifier,
+)
 
 from napari_ceph.landmarks.forest.haar import CELL, TYPES
 from napari_ceph.landmarks.forest.plan import Pass, Plan
@@ -70,7 +74,7 @@ def paper(extent_mm: float | None, reach: float) -> Preset:
 
 
 def default(reach: float, rng: Generator) -> Preset:
-    """Two regression forests, whose patches vote for where the landmark is."""
+    """Two forests whose patches vote for the landmark, then one that recognises it."""
     extent, sizes = 160, [4, 8, 16, 32]
     plan = Plan(
         extent=extent,
@@ -79,22 +83,30 @@ def default(reach: float, rng: Generator) -> Preset:
         sizes=sizes,
         passes=[
             Pass(stage=0, spacing=3, places=220, blur=1.5, power=3, carry=0),
-            Pass(stage=1, spacing=1, places=200, blur=0.8, power=3, carry=0.5),
+            Pass(stage=1, spacing=2, places=90, blur=1.0, power=3, carry=0.4),
+            Pass(stage=2, spacing=1, places=140, blur=0.7, power=3, carry=0.4),
         ],
     )
     coarse = Stage(
         scattered_features(500, sizes, [0.1, 0.3, 0.35, 0.25], 4, plan.margin, rng),
         ExtraTreesRegressor(12, max_depth=14, min_samples_leaf=6, max_features=30),
-        samples=40,
+        samples=30,
         scatter=0.4 * plan.reach,
     )
     fine = Stage(
-        scattered_features(700, sizes, [0.3, 0.35, 0.25, 0.1], 3, plan.margin, rng),
-        ExtraTreesRegressor(24, max_depth=14, min_samples_leaf=6, max_features=30),
-        samples=40,
-        scatter=4,
+        scattered_features(400, sizes, [0.4, 0.35, 0.2, 0.05], 2, plan.margin, rng),
+        ExtraTreesRegressor(10, max_depth=14, min_samples_leaf=6, max_features=30),
+        samples=24,
+        scatter=3.5,
     )
-    return Preset(plan, [coarse, fine], views=520, bent=True)
+    judge = Stage(
+        scattered_features(700, sizes, [0.45, 0.35, 0.15, 0.05], 2, plan.margin, rng),
+        ExtraTreesClassifier(40, max_depth=14, min_samples_leaf=4, max_features=40),
+        samples=36,
+        scatter=4,
+        hit=1.2,
+    )
+    return Preset(plan, [coarse, fine, judge], views=660, bent=True)
 
 
 def scattered_features(

@@ -26,9 +26,11 @@ from napari_ceph.landmarks.subject import Subject
 from napari_ceph.landmarks.training_set import TrainingSet
 from napari_ceph.trees import Forest
 
-_MOST_VIEWS_OF_AN_IMAGE = 8
-_OVERVIEWS = 600
-_OVERVIEW_SAMPLES = 50
+_CLOSE_UPS_OF_AN_IMAGE = 8
+_OVERVIEWS_OF_AN_IMAGE = 24
+_OVERVIEWS = 1200
+_OVERVIEW_SAMPLES = 60
+_BEND = 0.011
 _HIT_SHARE = 4  # One sample in so many is a classifier's positive.
 
 
@@ -51,7 +53,7 @@ def grow_stages(
     views = _drawn(
         lambda subject, rng: _sample_close_up(subject, data, preset, rng),
         data,
-        preset.views,
+        min(preset.views, _CLOSE_UPS_OF_AN_IMAGE * len(data.fitted)),
         rng,
         lambda done, total: progress(Step("Measuring features", done, total)),
     )
@@ -82,7 +84,7 @@ def _reach(data: TrainingSet) -> float:
 def _drawn(
     draw: Callable[[Subject, Generator], Any],
     data: TrainingSet,
-    wanted: int,
+    total: int,
     rng: Generator,
     on_view: Callable[[int, int], None],
 ) -> list[Any]:
@@ -90,7 +92,6 @@ def _drawn(
     labelled = np.isfinite(data.aligned_shapes)
     rarity = (labelled / labelled.sum(axis=0)).max(axis=1)
     order = np.lexsort((rng.random(len(rarity)), -rarity))
-    total = min(wanted, _MOST_VIEWS_OF_AN_IMAGE * len(order))
     subjects = [data.fitted[index] for index in np.resize(order, total)]
     views = []
     pool = ThreadPoolExecutor(cv2.getNumberOfCPUs())
@@ -114,8 +115,8 @@ def _sample_close_up(
     grey, inside = view.render(subject.pixels)
     points = view.pose.undo(subject.points(data.names))
     if preset.bent:
-        grey, inside, points = distortions.bend(grey, inside, points, rng)
-        if rng.random() < 0.5:
+        grey, inside, points = distortions.bend(grey, inside, points, rng, _BEND)
+        if rng.random() < 0.25:
             grey = distortions.expose(grey, rng)
     haar = HaarMaps.of(grey, inside, plan.sizes)
     cells = (points + 0.5 + 0.5j) / CELL - 0.5 - 0.5j
@@ -152,7 +153,11 @@ def _grow_stage(stage: Stage, values: NDArray, ways: Points, rng: Generator) -> 
 def _grow(estimator: Any, values: NDArray, targets: NDArray, rng: Generator) -> Forest:
     seed = int(rng.integers(2**31))
     estimator = clone(estimator).set_params(n_jobs=-1, random_state=seed)
-    return Forest.of(estimator.fit(values.T, targets).estimators_, np.int8)
+    return Forest.of(
+        estimator.fit(values.T, targets).estimators_,
+        np.int8,
+        impurity=not is_classifier(estimator),
+    )
 
 
 def _grow_locator(
@@ -165,15 +170,15 @@ def _grow_locator(
     views = _drawn(
         lambda subject, rng: _sample_overview(subject, data, offsets, rng),
         data,
-        _OVERVIEWS,
+        min(_OVERVIEWS, _OVERVIEWS_OF_AN_IMAGE * len(data.fitted)),
         rng,
         lambda done, total: progress(Step("Learning the whole shape", done, total)),
     )
     upright, poses, turned, turns = map(np.hstack, zip(*views, strict=True))
     # Every orientation must be a class, even one that no view happened to draw.
     turns[: len(ORIENTATIONS)] = range(len(ORIENTATIONS))
-    shape = {"max_depth": 16, "max_features": 30}
-    regressor = ExtraTreesRegressor(12, min_samples_leaf=6, **shape)
+    shape = {"max_depth": 20, "max_features": 30}
+    regressor = ExtraTreesRegressor(16, min_samples_leaf=6, **shape)
     classifier = ExtraTreesClassifier(10, min_samples_leaf=8, **shape)
     return locator.Locator(
         features,
@@ -188,12 +193,15 @@ def _sample_overview(
     """Upright samples with the shape's pose, and turned ones with their turn."""
     pose, content = data.pose(subject), content_box(subject.pixels)
     centre, span = content.centre, complex(content.longer_side)
-    if rng.random() < 0.4:  # As the finder frames a shape that it has glimpsed.
-        centre, span = pose.centre, 2 * pose.factor
-    span *= cmath.exp(complex(rng.normal(0, 0.17), rng.normal(0, 0.12)))
+    if rng.random() < 0.6:  # As another device would frame it, or the finder.
+        span = pose.factor * np.exp(rng.uniform(np.log(1.6), np.log(3.2)))
+        centre = pose.centre + span * complex(*rng.normal(0, 0.08, 2))
+    span *= cmath.exp(complex(*rng.normal(0, 0.11, 2)))
     view = locator.view(centre + span * complex(*rng.normal(0, 0.03, 2)), span)
     grey, inside = view.render(subject.pixels)
     grey = distortions.expose(grey, rng)
+    if rng.random() < 0.3:
+        inside = distortions.add_margins(grey, inside, rng)
     grid = view.cells(CELL)
     shape_centre = complex(grid.undo(np.array(pose.centre)))
 

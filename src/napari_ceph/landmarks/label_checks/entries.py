@@ -9,8 +9,6 @@ from typing import Literal
 from napari_ceph.fingerprint import fingerprint
 from napari_ceph.io.labels import Example
 
-_NAMED = 5
-
 
 @dataclass(frozen=True)
 class Finding:
@@ -82,12 +80,3 @@ def short_names(paths: Iterable[str]) -> dict[str, str]:
                 short[path] = str(PurePath(*left.pop(path)[-depth:]))
         depth += 1
     return short
-
-
-def listed(items: Sequence[str], most: int = _NAMED) -> str:
-    shown = [*items[:most], f"{len(items) - most} more"] if items[most:] else items
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -3,13 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from napari_ceph.landmarks.label_checks.entries import (
-    Entry,
-    Finding,
-    counted,
-    landmark_names,
-    listed,
-)
+from napari_ceph.landmarks.label_checks.entries import Entry, Finding, landmark_names
+from napari_ceph.wording import counted, listed
 
 _LANDMARKS_NAMED = 30
 

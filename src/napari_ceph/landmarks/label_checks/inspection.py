@@ -12,9 +12,7 @@ from napari_ceph.landmarks.label_checks.duplicates import repeated_images
 from napari_ceph.landmarks.label_checks.entries import (
     Entry,
     Finding,
-    counted,
     landmark_names,
-    listed,
     short_names,
 )
 from napari_ceph.landmarks.label_checks.shapes import Shapes
@@ -23,6 +21,7 @@ from napari_ceph.landmarks.model_file import load_model
 from napari_ceph.landmarks.recipe import Progress, Recipe, Step
 from napari_ceph.landmarks.sources import Loader
 from napari_ceph.landmarks.training_set import TrainingSet
+from napari_ceph.wording import counted, listed
 
 _LEVELS = ("fault", "doubt", "note")
 

@@ -9,14 +9,10 @@ import numpy as np
 from napari_ceph.landmarks.geometry import MISSING, Points
 from napari_ceph.landmarks.label_checks import offsets
 from napari_ceph.landmarks.label_checks.alignment import median, poses_onto, usual_shape
-from napari_ceph.landmarks.label_checks.entries import (
-    Entry,
-    Finding,
-    landmark_names,
-    listed,
-)
+from napari_ceph.landmarks.label_checks.entries import Entry, Finding, landmark_names
 from napari_ceph.landmarks.label_checks.swaps import Norm
 from napari_ceph.landmarks.model import FEWEST_LANDMARKS, Model
+from napari_ceph.wording import listed
 
 _FEWEST_TO_RECOGNISE = 8  # Fewer shared names may be another subject's A, B and S.
 _MOST_STRAYS = 1 / 3  # Of a shape's points. Beyond it, the whole list is at fault.

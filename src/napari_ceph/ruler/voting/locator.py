@@ -14,7 +14,7 @@ from napari_ceph.ruler.pyramid import Pyramid
 from napari_ceph.ruler.voting.edge import Region, find_corners, find_edge
 from napari_ceph.ruler.voting.major_marks import trace_major_marks
 from napari_ceph.ruler.voting.votes import Normalised, vote
-from napari_ceph.trees import Tree
+from napari_ceph.trees import Forest
 
 BUNDLED = DATA_FOLDER / "ruler-locator.npz"
 SCALES_USED = 2
@@ -25,7 +25,7 @@ _SHORTEST_BAR = 20  # Pixels.
 class Locator:
     """A tree for each scale, and the descriptors of the two reference corners."""
 
-    trees: list[Tree]
+    trees: list[Forest]
     references: NDArray
 
     def save(self, path: Path) -> None:
@@ -62,5 +62,5 @@ def _is_plausible(corners: NDArray, pyramid: Pyramid) -> bool:
 @cache
 def bundled_locator() -> Locator:
     with np.load(BUNDLED, allow_pickle=False) as arrays:
-        trees = [Tree.from_arrays(arrays, str(index)) for index in range(SCALES_USED)]
+        trees = [Forest.from_arrays(arrays, str(index)) for index in range(SCALES_USED)]
         return Locator(trees, arrays["references"])

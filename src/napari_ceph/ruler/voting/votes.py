@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from napari_ceph.trees import Tree
+from napari_ceph.trees import Forest
 
 SCALES = (0.125, 0.25, 0.5, 1.0)
 # The paper's images are 1960 pixels wide, with about this many from sella to nasion.
@@ -46,7 +46,7 @@ def describe(pixels: NDArray[np.uint8], places: Points, half_width: float) -> ND
     return cv2.SIFT_create().compute(pixels, points)[1]
 
 
-def vote(trees: Sequence[Tree], image: Normalised) -> Points:
+def vote(trees: Sequence[Forest], image: Normalised) -> Points:
     """The two points, in the image's own pixels, from one tree for each scale."""
     rng, points = np.random.default_rng(0), None
     for tree, scale in zip(trees, SCALES, strict=False):
@@ -64,7 +64,7 @@ def vote(trees: Sequence[Tree], image: Normalised) -> Points:
 
 def fit_trees(
     examples: Sequence[tuple[Normalised, Points]], scales: int, seed: int = 0
-) -> list[Tree]:
+) -> list[Forest]:
     """A tree for each of the first `scales`, from images and their two points."""
     from sklearn.tree import DecisionTreeRegressor  # Slow to import.
 
@@ -79,7 +79,7 @@ def fit_trees(
         tree = DecisionTreeRegressor(
             min_samples_leaf=4, max_features=0.5, random_state=seed
         )
-        trees.append(Tree.of(tree.fit(np.vstack(features), np.vstack(shifts))))
+        trees.append(Forest.of([tree.fit(np.vstack(features), np.vstack(shifts))]))
     return trees
 
 

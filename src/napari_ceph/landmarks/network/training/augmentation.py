@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from napari_ceph.landmarks.distortions import bend, expose
+from napari_ceph.landmarks.distortions import add_margins, bend, expose
 from napari_ceph.landmarks.geometry import Points, Pose
 from napari_ceph.landmarks.network import inputs
 from napari_ceph.landmarks.orientation import Orientation
@@ -47,9 +47,8 @@ def overview(
     step = cmath.rect(pose.size * span / inputs.OVERVIEW_SIDE, tilt)
     view = View.around(centre, step, inputs.OVERVIEW_SIDE)
     grey, inside, points = _distorted(view, pixels, points, rng)
-    if rng.random() < 0.4:  # The margins of a scan or a screenshot.
-        grey[~inside] = rng.choice([0, 1, rng.random()])
-        inside = np.ones_like(inside)
+    if rng.random() < 0.4:
+        inside = add_margins(grey, inside, rng)
     turned = Orientation(
         orientation.transposed, orientation.flipped_x, orientation.flipped_y
     ).undo(inside.view(np.uint8))

@@ -17,11 +17,12 @@ from napari_ceph.io.labels import Example
 from napari_ceph.io.tracing_file import read_stored, tracing_path
 from napari_ceph.landmark_sets import standard_names
 from napari_ceph.landmarks.border import Box
-from napari_ceph.landmarks.label_checks.entries import Finding, counted, listed
+from napari_ceph.landmarks.label_checks.entries import Finding
 from napari_ceph.landmarks.label_checks.order import names_in_order
 from napari_ceph.landmarks.sources import Source
 from napari_ceph.plugin import layers
 from napari_ceph.tracing import XY, Scale
+from napari_ceph.wording import counted, listed
 
 _READER = "the open layers"
 _NAME_FEATURES = ("name", "names", "landmark", "landmarks", "symbol", "label", "labels")

@@ -7,9 +7,10 @@ from qtpy.QtWidgets import QHeaderView, QTextBrowser, QTreeWidget, QTreeWidgetIt
 
 from napari_ceph import style
 from napari_ceph.landmarks.comparison import Comparison
-from napari_ceph.landmarks.label_checks.entries import Finding, listed
+from napari_ceph.landmarks.label_checks.entries import Finding
 from napari_ceph.landmarks.label_checks.inspection import Inspection
 from napari_ceph.plugin.widgets.base import ink
+from napari_ceph.wording import listed
 
 _HEADINGS = {
     "fault": ("Stops training", style.DOUBTFUL),
