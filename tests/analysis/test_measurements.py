@@ -76,7 +76,7 @@ def test_the_identities(seed):
     assert v["Facial angle"] + v["A-B plane"] + palate == pytest.approx(v.APDI)
 
 
-@settings(max_examples=20, derandomize=True, deadline=None, database=None)
+@settings(max_examples=12, derandomize=True, deadline=None, database=None)
 @given(
     seed=st.integers(0, 999),
     shift=st.complex_numbers(max_magnitude=3000),

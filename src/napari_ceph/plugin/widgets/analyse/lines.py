@@ -1,5 +1,7 @@
 """The Shapes layer that shows an analysis's planes and lines."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +15,7 @@ NAME = "Analysis lines"
 PLANE, DIMMED, HIGHLIGHT = "#FFFFFFD0", "#FFFFFF60", "#FFB000"
 # The custom is black before treatment, which would not show on a radiograph.
 EARLIER, LATER = "#3FC5FF", "#FF7A33"
+_IS_OURS = "ceph_analysis_lines"
 _WIDTHS_IN_AN_IMAGE = 550
 
 
@@ -27,31 +30,38 @@ class Line:
 
 
 class LinesLayer:
-    """One layer, which lies on whichever image is analysed."""
+    """One layer, which lies on whichever image is analysed.
+
+    It is emptied rather than removed: removing a layer is slow, and can crash some
+    graphics drivers when only images are left to draw.
+    """
 
     def __init__(self, viewer: ViewerModel) -> None:
         self._viewer = viewer
-        self.layer: Shapes | None = None
         self._drawn: list[NDArray] = []
         self._looks: list[tuple[str, float]] = []
 
     @property
-    def was_deleted(self) -> bool:
-        return self.layer is not None and self.layer not in self._viewer.layers
+    def layer(self) -> Shapes | None:
+        own = (each for each in self._viewer.layers if _IS_OURS in each.metadata)
+        return next(own, None)
 
-    def remove(self) -> None:
-        layer, self.layer = self.layer, None
+    @property
+    def was_deleted(self) -> bool:
+        return bool(self._drawn) and self.layer is None
+
+    def clear(self) -> None:
         self._drawn, self._looks = [], []
-        if layer is not None and layer in self._viewer.layers:
-            self._viewer.layers.remove(layer)
+        if (layer := self.layer) is not None and layer.nshapes:
+            layer.data = []
 
     def show(self, lines: list[Line], image: Image, points: Points | None) -> None:
         if not lines:
-            self.remove()
+            self.clear()
             return
-        if self.layer is None:
-            self.layer = self._add_layer(image, points)
-        layer = self.layer
+        if (layer := self.layer) is None:
+            layer = self._add_layer(image)
+        self._put_between(layer, image, points)
         layers.place_on(layer, image)
         thin = max(image.metadata[layers.IMAGE].pixels.shape) / _WIDTHS_IN_AN_IMAGE
         data = [layers.to_layer(line.xy) for line in lines]
@@ -72,17 +82,35 @@ class LinesLayer:
         self._drawn, self._looks = data, looks
         layer.editable = False
 
-    def _add_layer(self, image: Image, points: Points | None) -> Shapes:
-        """Under the landmarks, which stay selected so that they can be dragged."""
-        everything = self._viewer.layers
-        active = everything.selection.active
-        layer = Shapes(ndim=2, name=NAME, opacity=1, blending="translucent_no_depth")
+    def _add_layer(self, image: Image) -> Shapes:
+        self.clear()
+        layer = Shapes(
+            ndim=2,
+            name=NAME,
+            opacity=1,
+            blending="translucent_no_depth",
+            metadata={_IS_OURS: True},
+        )
         layers.place_on(layer, image)
-        everything.append(layer)
-        if points is not None and everything.index(points) > everything.index(image):
-            everything.move(len(everything) - 1, everything.index(points))
-        everything.selection.active = active
+        with self._keeping_selection():
+            self._viewer.layers.append(layer)
         return layer
+
+    def _put_between(self, layer: Shapes, image: Image, points: Points | None) -> None:
+        """Over the image, and under its landmarks."""
+        stack = self._viewer.layers
+        at, bottom = stack.index(layer), stack.index(image)
+        covers = points is not None and bottom < stack.index(points) < at
+        if (at < bottom or covers) and not self._drawn:
+            with self._keeping_selection():
+                stack.move(at, bottom + 1)
+
+    @contextmanager
+    def _keeping_selection(self) -> Iterator[None]:
+        """The landmarks stay selected, so that they can be dragged."""
+        active = self._viewer.layers.selection.active
+        yield
+        self._viewer.layers.selection.active = active
 
 
 def _beside(label: str) -> str:

@@ -150,7 +150,7 @@ class AnalyseWidget(ImageWidget):
             self._later.start(0)
         else:
             self._follow(None)
-            self.lines.remove()
+            self.lines.clear()
 
     def _tracing_on_screen(self) -> Tracing:
         layer = self.image.layer
@@ -175,7 +175,7 @@ class AnalyseWidget(ImageWidget):
                 self._visits[self._analysed] = self.measurements.visit
             self._analysed = record
             self.measurements.show_visit(self._visits.get(record, Visit()))
-            self.lines.remove()
+            self.lines.clear()
             if record.tracing.landmarks and self._keeper.points_of(record) is None:
                 scaling.apply_scale(self._viewer, layer, record.tracing.scale)
                 self._keeper.show_points(layer)
@@ -199,7 +199,7 @@ class AnalyseWidget(ImageWidget):
     def _show_nothing(self, reason: str) -> None:
         self.measurements.clear()
         self.comparison.clear()
-        self.lines.remove()
+        self.lines.clear()
         self._allow_saving(reason)
         self._say(reason)
 
