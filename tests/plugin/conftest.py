@@ -1,8 +1,41 @@
+import napari
 import numpy as np
 import pytest
-from qtpy.QtCore import QPoint, Qt
+from qtpy.QtCore import QEvent, QPoint, Qt
 
+from napari_ceph.plugin.keeper import TracingKeeper
 from napari_ceph.plugin.widgets.detect import DetectWidget
+from napari_ceph.plugin.widgets.review.memory import SETTINGS_VARIABLE
+from napari_ceph.review.workspace import Workspace
+
+
+@pytest.fixture(autouse=True)
+def own_settings(tmp_path_factory, monkeypatch):
+    file = tmp_path_factory.mktemp("settings") / "settings.ini"
+    monkeypatch.setenv(SETTINGS_VARIABLE, str(file))
+
+
+@pytest.fixture(scope="module")
+def window(qapp):
+    viewer = napari.Viewer()
+    viewer.window.resize(1200, 700)
+    yield viewer
+    viewer.close()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+@pytest.fixture
+def shared_viewer(window, qapp, qtbot):
+    """One window for a whole module, emptied after each test, which saves seconds."""
+    yield window
+    for widget in list(window.window.dock_widgets.values()):
+        window.window.remove_dock_widget(widget)
+        widget.deleteLater()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    window.layers.clear()
+    keeper = TracingKeeper.of(window)
+    keeper.workspace, keeper.solves_again = Workspace(), True
+    keeper.use_model(None)
 
 
 @pytest.fixture
@@ -35,7 +68,9 @@ class User:
         self.settle()
 
     def settle(self):
-        self.qtbot.wait(60)
+        self.qtbot.wait(20)
+        for _ in range(3):  # One timer starts the next, however busy the machine is.
+            self.qtbot.wait(1)
 
     def on_screen(self, world):
         camera = self.viewer.scene.camera
@@ -54,8 +89,8 @@ class User:
         self.qtbot.mouseRelease(self.canvas, Qt.MouseButton.LeftButton, pos=end)
         self.settle()
 
-    def press(self, key):
-        self.qtbot.keyClick(self.canvas, key)
+    def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
+        self.qtbot.keyClick(self.canvas, key, modifier)
         self.settle()
 
 

@@ -23,6 +23,11 @@ def status(widget):
 
 
 @pytest.fixture
+def viewer(shared_viewer):
+    return shared_viewer
+
+
+@pytest.fixture
 def points(viewer, widget, user, head_file):
     viewer.open(head_file, plugin="napari-ceph")
     user.detect(widget)
@@ -51,6 +56,9 @@ def test_moved_and_deleted_points_are_saved_and_outlast_detection(
     user.drag(place(points, "Go"))
     user.press(Qt.Key.Key_Delete)
     edited = ceph.read_tracing(tracing_path(head_file)).checked
+    record = points.metadata["ceph_record"]
+    solved = ceph.trace(head_file).landmarks
+    assert record.tracing.landmarks == solved  # With no press of the button.
     assert edited.keys() == {"S", "Go"}
     assert edited["S"].x > sample_points["S"][0] + 20
     assert edited["Go"].xy is None
@@ -180,12 +188,14 @@ def test_view_opens_the_sample_traced_and_writes_nothing(viewer, qtbot):
 
 def test_a_second_image_is_traced_and_shown_alone(viewer, points, widget, user, sample):
     second = viewer.add_image(sample.pixels[:, ::-1])
+    assert str(viewer.layers.extent.units[0]) == "pixel"  # Mixed units would pop up.
     assert viewer.scene.camera.zoom * len(second.data) < viewer.canvas.size[0]
     assert not viewer.canvas.overlays.scale_bar.visible
     user.detect(widget)
     assert [layer.visible for layer in viewer.layers] == [False, False, True, True]
     assert np.array_equal(viewer.layers[-1].scale, second.scale)
     assert not np.allclose(viewer.layers[-1].data, points.data)
+    assert str(viewer.layers.extent.units[0]) == "millimeter"
 
 
 def test_edits_to_a_duplicated_layer_stay_out_of_the_file(

@@ -53,7 +53,7 @@ class TracingKeeper(QObject):
         self.model = cache(load_model)
         self._viewer = viewer
         self._awaited: dict[Record, Future] = {}
-        self._showing = False
+        self._showing = self._midway = False
         # Restyling waits until napari has finished its own edit of the layer.
         self._timer = QTimer(self)
         self._timer.setSingleShot(True)
@@ -292,7 +292,10 @@ class TracingKeeper(QObject):
         scaling.agree_on_units(self._viewer)
 
     def _on_edit(self, event: Any) -> None:
-        if not self._showing and getattr(event, "action", "changed") in _FINISHED_EDITS:
+        # A drag reports its features at every move, and must still be a single edit.
+        if action := getattr(event, "action", None):
+            self._midway = action not in _FINISHED_EDITS
+        if not (self._showing or self._midway):
             self._timer.start(0)
 
     def _on_selection(self) -> None:

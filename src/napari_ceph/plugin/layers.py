@@ -37,7 +37,6 @@ _SHOWN = "ceph_shown"
 SOURCE_DATA = "ceph_source_data"
 
 _PLACEMENT = ("scale", "translate", "rotate", "shear", "affine", "units")
-_ALWAYS_SET = ("features", "feature_defaults", "text")
 _SWAP_AXES = np.eye(3)[[1, 0, 2]]
 _ZOOM_MARGIN = 1.3
 
@@ -108,17 +107,21 @@ def tracing_layer(record: Record, image_name: str) -> LayerData:
 
 def show(layer: Points, record: Record, *, restyle: bool = False) -> None:
     """Make the layer show the record, with the same landmarks selected."""
-    state = (record, record.tracing.landmarks)
-    if restyle or layer.metadata.get(_SHOWN) != state:
+    landmarks = record.tracing.landmarks
+    shown, before = layer.metadata.get(_SHOWN, (None, {}))
+    if restyle or shown != (record, landmarks):
         selected = selected_names(layer)
         data, options = _points(record)
-        layer.selected_data = set()
-        layer.data = data
+        layer.metadata[_SHOWN] = (record, landmarks), options
+        names = list(options["features"]["name"])
+        if list(layer.features.get("name", [])) != names or names != _names_in(before):
+            layer.selected_data, before = set(), {}
+        if not _is_set(layer, "data", data):
+            layer.data = data
         for option, value in options.items():
-            if option in _ALWAYS_SET or not _is_set(layer, option, value):
+            if option == "features" or before.get(option) != value:
                 setattr(layer, option, value)
         select(layer, selected)
-        layer.metadata[_SHOWN] = state
     layer.editable = not record.tracing.reviewed
 
 
@@ -154,7 +157,9 @@ def selected_names(layer: Points) -> list[str]:
 
 def select(layer: Points, names: Sequence[str]) -> None:
     shown = enumerate(layer.features["name"])
-    layer.selected_data = {index for index, name in shown if name in names}
+    rows = {index for index, name in shown if name in names}
+    if rows != set(layer.selected_data):
+        layer.selected_data = rows
 
 
 def edited(
@@ -266,6 +271,10 @@ def _points(record: Record) -> tuple[NDArray, dict[str, Any]]:
         style.least_extent(info),
     )
     return to_layer(xy), options
+
+
+def _names_in(options: dict[str, Any]) -> list[str] | None:
+    return list(options["features"]["name"]) if options else None
 
 
 def _is_set(layer: Layer, attribute: str, value: Any) -> bool:

@@ -44,7 +44,7 @@ def point_options(
         "feature_defaults": _NEW_POINT,
         "face_color": [look.colour for look in looks] or style.CHECKED.colour,
         "symbol": [look.symbol for look in looks] or "disc",
-        "size": [_POINT_SIZE * layout.unit * look.size for look in looks] or 10,
+        "size": [round(_POINT_SIZE * layout.unit) * look.size for look in looks] or 10,
         "text": {"string": {"array": labels}, "color": inks or "white", "size": 9},
     }
     return layout.xy, options

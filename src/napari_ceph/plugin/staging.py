@@ -2,8 +2,9 @@
 
 import numpy as np
 from napari.components import ViewerModel
-from napari.layers import Image, Layer, Points, Vectors
+from napari.layers import Image, Layer, Points, Shapes, Vectors
 
+from napari_ceph.cephalogram import Cephalogram
 from napari_ceph.plugin.layers import (
     IMAGE,
     IS_MAP,
@@ -11,6 +12,7 @@ from napari_ceph.plugin.layers import (
     OWN_UNITS,
     RECORD,
     SOURCE_DATA,
+    is_radiograph,
     owner,
     scale_options,
     to_layer,
@@ -30,11 +32,7 @@ def swap(
         points.metadata[RECORD] = record
     if image is None or image is old:
         return
-    for other in [each for each in viewer.layers if owner(each) is old]:
-        if isinstance(other, Vectors):
-            other.metadata[LIES_ON] = image
-        elif other is not layer:
-            viewer.layers.remove(other)
+    _clear_stage(viewer, layer, old, image)
     layer.metadata.update({IMAGE: image, SOURCE_DATA: image.pixels})
     low, high = float(image.pixels.min()), float(image.pixels.max())
     layer.data = image.pixels
@@ -43,7 +41,24 @@ def swap(
     for each in [each for each in viewer.layers if owner(each) is image]:
         each.metadata.update(options["metadata"])
         each.metadata.pop(OWN_UNITS, None)
-        each.scale, each.units = options["scale"], options["units"]
+        each.units = options["units"]
+        if tuple(each.scale) != options["scale"]:
+            each.scale = options["scale"]
+
+
+def _clear_stage(
+    viewer: ViewerModel, layer: Image, old: Cephalogram, new: Cephalogram
+) -> None:
+    """Leave nothing of one image to be taken for the next one's."""
+    alone = sum(map(is_radiograph, viewer.layers)) == 1
+    for other in [each for each in viewer.layers if each is not layer]:
+        belongs = owner(other)
+        if isinstance(other, Vectors) and belongs is old:
+            other.metadata[LIES_ON] = new
+        elif isinstance(other, Shapes) and belongs is old:
+            viewer.layers.remove(other)
+        elif isinstance(other, Points) and (belongs is old or (alone and not belongs)):
+            other.metadata[LIES_ON], other.visible = old, False
 
 
 def hide_earlier_points(viewer: ViewerModel) -> None:
@@ -67,5 +82,6 @@ def insert_above(viewer: ViewerModel, image: Image, layer: Layer) -> None:
     # Inserting a layer selects it, which would end the drag of a point.
     selected = list(viewer.layers.selection)
     with viewer.layers.selection.events.blocker_all():
-        viewer.layers.insert(viewer.layers.index(image) + 1, layer)
+        viewer.layers.append(layer)
+        viewer.layers.move(len(viewer.layers) - 1, viewer.layers.index(image) + 1)
         viewer.layers.selection = selected

@@ -39,12 +39,12 @@ class Browser(QObject):
         self, viewer: ViewerModel, keeper: TracingKeeper, parent: QObject
     ) -> None:
         super().__init__(parent)
-        self.images: list[ImageFile] = []
         self.entries: list[Entry] = []
         self.current: Entry | None = None
         self.batch = Sweep(self)
         self._viewer, self._keeper = viewer, keeper
         self._layer: Image | None = None
+        self._opened: tuple[Path | None, list[ImageFile]] = (None, [])
         self._previous: Entry | None = None
         self._by_path: dict[Path, Entry] = {}
         self._unread: list[Entry] = []
@@ -58,6 +58,11 @@ class Browser(QObject):
         keeper.changed.connect(self._follow_records)
         keeper.folder_changed.connect(self._list)
         keeper.model_changed.connect(self.detect_anew)
+
+    @property
+    def images(self) -> list[ImageFile]:
+        root, images = self._opened
+        return images if root == self._keeper.root else []
 
     @property
     def layer(self) -> Image | None:
@@ -75,13 +80,12 @@ class Browser(QObject):
         root, keeper = root.absolute(), self._keeper
         images, remembered = find_images(root), memory.recall(root).folder
         chosen = keeper.folder if keeper.root is None else None
-        before, self.images = self.images, images
+        folder = chosen or (Path(remembered) if remembered else None)
+        before, self._opened = self._opened, (root, images)
         try:
-            keeper.use_folder(
-                chosen or (Path(remembered) if remembered else None), root
-            )
+            keeper.use_folder(folder, root)
         except CephError:
-            self.images = before
+            self._opened = before
             raise
 
     def go(self, entry: Entry) -> None:
@@ -185,8 +189,6 @@ class Browser(QObject):
 
     def _list(self) -> None:
         keeper, settings = self._keeper, self._keeper.workspace.round
-        if not (self.images and keeper.root):
-            return
         self._forget()
         self.entries = [
             Entry(image, keeper.folder, blind=bool(settings.blind))
@@ -198,6 +200,8 @@ class Browser(QObject):
         self._read(_FIRST_READ_SECONDS)
         self._reading.start(0)
         self.sort()
+        if not (self.images and keeper.root):
+            return
         last = memory.recall(keeper.root).image
         resumed = [e for e in self.entries if e.name == last and not settings.blind]
         for entry in resumed:

@@ -29,13 +29,18 @@ def commands(editor: Editor, browser: Browser) -> dict[str, Command]:
             editor.next_doubtful,
         ),
         "accept": Command(
-            "Accept (K)", ("K",), "Keep this point, and go on", editor.accept
+            "Accept (K)",
+            ("K",),
+            "Keep this point, and go on",
+            editor.accept,
+            repeats=False,
         ),
         "accept image": Command(
             "Accept image (Shift+K)",
             ("Shift-K",),
             "Accept all points, lock the image, and open the next",
             accept_image,
+            repeats=False,
         ),
         "reopen": Command(
             "Reopen for editing (U)", ("U",), "Unlock this image", editor.reopen
@@ -54,6 +59,7 @@ def commands(editor: Editor, browser: Browser) -> dict[str, Command]:
             ("H",),
             "Mark this landmark as not visible",
             editor.mark_not_visible,
+            repeats=False,
         ),
         "whole": Command("Whole", ("W",), "Show the whole head", editor.show_whole),
         "undo": Command("Undo", ("Control-Z",), "Undo", editor.undo),

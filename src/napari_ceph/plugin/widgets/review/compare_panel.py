@@ -39,6 +39,7 @@ _HINT = (
     "Choose a reference, to see its points as pink crosses and list the differences."
 )
 _BLIND = "A blind round shows no other points. Compare from another Save folder."
+_BESIDE, _BUNDLED = "The tracings beside the images", "The bundled model"
 _REDRAW_MS = 300
 _MOST_REASONS = 3
 
@@ -80,11 +81,10 @@ class ComparePanel(QWidget):
             "Nothing": self.clear,
             "Another reader's folder\u2026": self._ask_folder,
             "A file of labels\u2026": self._ask_file,
-            "The tracings beside the images": partial(self.with_labels, None),
-            "The bundled model": partial(self.with_model, None),
+            _BESIDE: partial(self.with_labels, None),
+            _BUNDLED: partial(self.with_model, None),
             "Another model\u2026": self._ask_model,
         }
-        self._source: tuple[int, str] = (0, "")
         self._create_controls()
         self.choice.textActivated.connect(lambda text: attempt(self._choices[text]))
         self.choice.textActivated.connect(self._refresh)
@@ -110,14 +110,15 @@ class ComparePanel(QWidget):
     def with_labels(self, labels: Path | None) -> None:
         """Compare with a folder or file of labels, or with those beside the images."""
         reference = comparison.labels_reference(self._browser.images, labels)
-        self._start(reference, labels.name if labels else "the tracings beside them")
+        self._start(reference, labels.name if labels else _BESIDE)
 
     def with_model(self, path: Path | None) -> None:
         reference = comparison.model_reference(path)
-        self._start(reference, path.name if path else "the bundled model")
+        self._start(reference, path.name if path else _BUNDLED)
 
     def clear(self) -> None:
-        self.comparison, self._source = None, (0, "")
+        self.comparison = None
+        self.choice.setPlaceholderText("Nothing")
         self.sweep.stop()
         self._refresh()
 
@@ -127,6 +128,7 @@ class ComparePanel(QWidget):
     def _create_controls(self) -> None:
         self.choice = QComboBox()
         self.choice.addItems(list(self._choices))
+        self.choice.setPlaceholderText("Nothing")
         self.summary = plain_label()
         self.by_landmark = Table(_BY_LANDMARK, lambda row: f"{len(row.errors)} points")
         self.by_point = Table(_BY_POINT, lambda error: error.image)
@@ -165,7 +167,7 @@ class ComparePanel(QWidget):
         if self._obstacle:
             raise CephError(self._obstacle)
         self.comparison = result = Comparison()
-        self._source = self.choice.currentIndex(), name
+        self.choice.setPlaceholderText(name)
 
         def take(entry: Entry, found: Any) -> None:
             if isinstance(found, CephError):
@@ -197,7 +199,7 @@ class ComparePanel(QWidget):
                 self._later.start(_REDRAW_MS)
 
     def _refresh(self) -> None:
-        self.choice.setCurrentIndex(self._source[0])
+        self.choice.setCurrentIndex(-1)  # The placeholder names the reference.
         self.choice.setEnabled(not self._obstacle)
         self.choice.setToolTip(self._obstacle or "What to measure the points against")
         self.changed.emit()
@@ -225,7 +227,7 @@ class ComparePanel(QWidget):
     def _summarise(self, result: Comparison, errors: list[PointError]) -> str:
         if self.comparison is None:
             return self._obstacle or _HINT
-        lines = [f"Images compared with {self._source[1]}: {result.images}."]
+        lines = [f"Images compared: {result.images}."]
         if errors:
             figures = Figures.of(errors)
             rates = ", ".join(f"{rate:.0f}" for rate in figures.sdr.values())

@@ -1,6 +1,6 @@
 """Buttons and keys, which run the same commands."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +19,7 @@ class Command:
     keys: tuple[str, ...]
     help: str
     run: Callable[[], object]
+    repeats: bool = True
 
     @property
     def tooltip(self) -> str:
@@ -48,7 +49,7 @@ class Keys:
     def __init__(self, commands: Iterable[Command], attempt: Attempt) -> None:
         self._holder: Any = None
         self._bindings = {
-            coerce_keybinding(key): lambda _, run=command.run: attempt(run)
+            coerce_keybinding(key): _handler(command, attempt)
             for command in commands
             for key in command.keys
         }
@@ -63,6 +64,14 @@ class Keys:
             if holder is not None:
                 holder.bind_key(key, function, overwrite=True)
         self._holder = holder
+
+
+def _handler(command: Command, attempt: Attempt) -> Callable[[Any], Any]:
+    def once(holder: Any) -> Iterator[None]:
+        attempt(command.run)
+        yield  # napari ignores a held key until its generator has ended.
+
+    return (lambda holder: attempt(command.run)) if command.repeats else once
 
 
 def check_box(label: str, tooltip: str, on_click: Callable[[bool], None]) -> QCheckBox:

@@ -53,10 +53,12 @@ class Editor(QObject):
             return []
         record, settings = self.record, self._keeper.workspace.round
         own = list(record.tracing.landmarks) if record else []
-        of_model = own
-        if not (settings.landmarks or (record and record.tracing.model)):
+        of_model, traced_by = own, record and not record.blind and record.tracing.model
+        if settings.landmarks is None:
             with suppress(CephError):
-                of_model = self._keeper.model().names
+                model = self._keeper.model()
+                if not traced_by or traced_by == model.card.name:
+                    of_model = model.names
         return list(dict.fromkeys([*settings.names(of_model), *own]))
 
     def begin(self) -> None:
@@ -87,7 +89,8 @@ class Editor(QObject):
         self.changed.emit()
 
     def show_whole(self) -> None:
-        traced = self._open().tracing.model and self.points is not None
+        record = self._open()
+        traced = record.tracing.model and not record.blind and self.points is not None
         layers.zoom_to(self._viewer, self.points if traced else self._image.layer)
 
     def next_doubtful(self) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from qtpy.QtWidgets import QFormLayout, QVBoxLayout, QWidget
 
 from napari_ceph import style
+from napari_ceph.errors import FileError
 from napari_ceph.plugin.keeper import TracingKeeper
 from napari_ceph.plugin.widgets.base import plain_label
 from napari_ceph.plugin.widgets.choosers import FolderChooser, ModelChooser
@@ -85,6 +86,10 @@ class FolderPanel(QWidget):
             signal.connect(self.refresh)
 
     def start_blind_round(self, folder: Path, size: int, seed: int) -> None:
+        if folder == self._keeper.root:
+            raise FileError(
+                folder, "it holds the images; a blind round needs a new folder"
+            )
         subset = blind_subset(self._browser.images, size, seed)
         start_blind_round(folder, self._keeper.workspace.round, subset)
         self._keeper.use_folder(folder)

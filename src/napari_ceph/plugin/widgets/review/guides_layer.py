@@ -50,6 +50,8 @@ class GuidesLayer(QObject):
             if not len(lines):
                 return
             layer = self._layer = Vectors(ndim=2, name="Guides", vector_style="line")
+            # napari would draw every line into the layer's icon, at each change.
+            layer._max_vectors_thumbnail = 4
             layers.place_on(layer, image)
             staging.insert_above(self._viewer, image, layer)
         elif layers.owner(layer) is not record.image:
@@ -76,18 +78,15 @@ class GuidesLayer(QObject):
     ) -> Iterator[tuple[NDArray, str]]:
         tracing, unit = record.tracing, style.unit_of(record.tracing)
         aspect = tracing.image.pixel_aspect
-        yield guides.links(reference, tracing, 0.5 * unit), style.REFERENCE_COLOUR
+        yield guides.links(reference, tracing, 0.9 * unit), style.REFERENCE_COLOUR
         moved = record.moved if self.shows_moves else {}
         yield guides.links(moved, tracing, 0.2 * unit), style.HIGHLIGHT_COLOUR
+        # Error lines are short, and would be lost among the circles.
+        circles = self.shows_uncertainty and not reference
         for name, each in tracing.landmarks.items():
             if each.xy and name in moved:
                 yield guides.circle(each.xy, 2 * unit, aspect), style.HIGHLIGHT_COLOUR
-            if (
-                each.xy
-                and each.radius_px
-                and not each.checked
-                and self.shows_uncertainty
-            ):
+            if each.xy and each.radius_px and not each.checked and circles:
                 circle = guides.circle(each.xy, each.radius_px, aspect)
                 yield circle, style.look_of(each, unit).colour
         if xy := edits.position(tracing, current):
