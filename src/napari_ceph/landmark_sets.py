@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
@@ -92,7 +93,7 @@ def likeness(points: Mapping[str, tuple[float, float]]) -> tuple[float, float] |
 
 
 def _tidy(name: str) -> str:
-    return name.strip().translate(_APOSTROPHES)
+    return unicodedata.normalize("NFC", name.strip()).translate(_APOSTROPHES)
 
 
 def _key(name: str) -> str:

@@ -107,12 +107,15 @@ def test_a_clinical_table_is_read_in_the_chosen_frame(
 
 
 def test_the_preview_tells_of_a_wrong_frame(run, images, tmp_path):
-    (tmp_path / "t.csv").write_text("Name,X,Y\nS,0,0\nN,65,10\nMe,55,-110\n")
+    rows = "S,0,0\nN,65,10\nMe,55,-110\nGo,-8,-70\nPo,-25,-20\nA,65,-45\n"
+    (tmp_path / "t.csv").write_text("Name,X,Y\n" + rows)
     arguments = ["convert", images / "P1", "--labels", tmp_path / "t.csv", "--preview"]
     assert "choose their origin" in run(*arguments).stderr
     assert run(*arguments, "--unit", "px").exit_code == 2
-    result = run(*arguments, "--origin", "centre", "--y-axis", "down", "--unit", "px")
-    assert "upside down" in result.output
+    arguments += ["--origin", "centre", "--y-axis", "down", "--unit", "px"]
+    assert "upside down" in run(*arguments).output
+    arguments.remove("--preview")
+    assert "upside down" in run(*arguments, "--to", "ceph", "--out", images).stderr
 
 
 def test_the_help_names_every_format(run):

@@ -27,6 +27,7 @@ def german(text):
     [
         str,
         german,
+        lambda text: text + "Total,1,2\n",
         lambda text: "sep=;\n" + german(text).replace("1029", "1.029"),
         lambda text: text.replace("835.5", '"835,5"').replace("1029.25", '"1029,25"'),
         lambda text: text.replace(",", "\t"),

@@ -3,7 +3,6 @@ from qtpy.QtCore import Qt
 
 import napari_ceph as ceph
 from napari_ceph.io.tracing_file import tracing_path
-from napari_ceph.plugin.reader import IMPORT_WIDGET
 from napari_ceph.tracing import Landmark
 
 
@@ -21,7 +20,7 @@ def test_a_dropped_table_is_previewed_and_then_imported(
     table.write_text("Name;X (mm);Y (mm)\nSella;0;0\nNasion;65;9,5\nMenton;55;-90\n")
     viewer = make_napari_viewer()
     viewer.open(table, plugin="napari-ceph")
-    widget = viewer.window.dock_widgets[IMPORT_WIDGET]
+    (widget,) = viewer.window.dock_widgets.values()
     assert "Open a lateral" in widget.button.toolTip()
 
     viewer.open(head_file, plugin="napari-ceph")

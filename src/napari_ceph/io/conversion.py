@@ -1,5 +1,6 @@
 """Reading, writing and converting labels: the Python API, and `convert`'s work."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -21,6 +22,7 @@ from napari_ceph.io.formats.placing import Target, in_pixels
 from napari_ceph.io.formats.record import Labels
 from napari_ceph.io.images import is_image
 from napari_ceph.io.label_set import LabelSet
+from napari_ceph.io.tracing_file import image_path, is_tracing_path
 from napari_ceph.tracing import Scale, Tracing
 
 Location = Path | str
@@ -60,13 +62,11 @@ class Inputs:
                 self.failures.append(error)
         if images:
             self._add_images(without_repeats(images))
-        first: dict[str, Item] = {}
-        for item in self.items:
-            other = first.setdefault(item.name, item)
-            if other is not item and item.image:
-                both = f"{other.image or 'a label file'} and {item.image}"
-                advice = "give the folder that holds them both"
-                raise CephError(f"{both} would both be called {item.name}; {advice}.")
+        counts = Counter(item.name for item in self.items)
+        clashing = {name for name, count in counts.items() if count > 1}
+        cause = "several images or labels have this name; give the folder above them"
+        self.failures += (FileError(name, cause) for name in sorted(clashing))
+        self.items = [item for item in self.items if item.name not in clashing]
         return self
 
     def _images_at(self, path: Path) -> list[ImageFile]:
@@ -118,13 +118,17 @@ class Inputs:
             labels = labels.replace(scale=scale or labels.scale)
             size = self.size or labels.size
             target = Target(size, labels.pixel_aspect, labels.scale)
-            return in_pixels(labels, target, path, self.frame).replace(image=name)
+            labels = in_pixels(labels, target, path, self.frame, strict=self.strict)
+            return labels.replace(image=name)
 
         bare = formats.bare_name(path.name)
-        for labels in file.images:
+        image = image_path(path) if is_tracing_path(path) else None
+        image = image if image and image.is_file() else None
+        for number, labels in enumerate(file.images, 1):
             own = file.format.many_images or stem(labels.image) == bare
-            name = "/".join((*below.parts, (own and labels.image) or bare))
-            self.items.append(Item(name, None, partial(load, labels, name)))
+            unnamed = f"{bare}-{number}" if len(file.images) > 1 else bare
+            name = "/".join((*below.parts, (own and labels.image) or unnamed))
+            self.items.append(Item(name, image, partial(load, labels, name)))
 
     def export(self, to: str, out: Path, unchecked: bool) -> Export:
         names = [item.name for item in self.items]
@@ -167,14 +171,20 @@ def write_labels(
     to: str,
     *,
     unchecked: bool = False,
+    folder: Location | None = None,
 ) -> Outcome:
-    """Write tracings to a file or a folder. `unchecked` is the command's `--all`."""
+    """Write tracings to a file or a folder. `unchecked` is the command's `--all`.
+
+    `folder` holds the images, for the formats that refer to them.
+    """
     listed = [tracings] if isinstance(tracings, Tracing) else tracings
     images = [Labels.from_tracing(each) for each in listed]
     names = [each.image for each in images]
+    if len(set(names)) < len(names):
+        raise CephError("Several of the tracings have the same image name.")
     export = Export(formats.writable(to), Path(out), names, unchecked=unchecked)
     for labels in images:
-        export.add(labels)
+        export.add(labels, Path(folder, labels.image) if folder else None)
     return export.finish()
 
 

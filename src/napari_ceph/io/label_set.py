@@ -123,7 +123,8 @@ class LabelSet:
             if len(parts) != 1:
                 raise FileError(file, f"it holds {len(parts)} images, rather than one")
             labels = parts[0]
-        tracing = in_pixels(labels, target, file, self._frame).tracing(info)
+        labels = in_pixels(labels, target, file, self._frame, strict=strict)
+        tracing = labels.tracing(info)
         if strict:
             check_inside(tracing.checked_points, (info.width, info.height), file)
         return tracing

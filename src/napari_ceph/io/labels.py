@@ -96,7 +96,8 @@ def find_labelled(
     tracing files beside the images. `mm_per_pixel` overrides every stored scale.
     """
     images = find_images(Path(folder))
-    readers = [LabelSet(images, each, mm_per_pixel) for each in labels or [None]]
+    readers = [LabelSet(images, each, mm_per_pixel) for each in labels]
+    readers = readers or [LabelSet(images, None, mm_per_pixel)]
     files = [[reader.files(image) for reader in readers] for image in images]
     # A file that cannot be read is reported once, by an image that it may have held.
     for column, reader in enumerate(readers):

@@ -18,6 +18,7 @@ from napari_ceph.io.text import read_text
 _DELIMITERS = "\t;|,"  # The comma is last, since it may be a decimal one.
 _MOST_TITLE_ROWS = 50
 _UNKNOWN = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--"])
+_SUMMARIES = frozenset(["total", "grandtotal", "sum", "mean", "average"])
 _PLAIN = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"[-+]?\d{1,3}([.,' \xa0\u202f\u2019])\d{3}(?:(?!\1)[.,]\d+)?")
 # No length or coordinate reaches 100,000, so 835.125 is a fraction.
@@ -106,7 +107,8 @@ def is_number(cell: str) -> bool:
 def read_sheet(path: Path, is_header: Callable[[list[str]], bool]) -> Sheet:
     """Read a table. `is_header` is asked of the top rows, as their `header_key`s.
 
-    What lies above the header is dropped. If no row is one, all rows are kept.
+    What lies above the header is dropped, and so are totals at the foot. If no row
+    is a header, all rows are kept.
     """
     return parse_sheet(read_text(path), path, is_header)
 
@@ -119,6 +121,8 @@ def parse_sheet(text: str, path: Path, is_header: Callable[[list[str]], bool]) -
             for row in _rows(text, delimiter)
             if not header or (row.line > header.line and row.cells != header.cells)
         ]
+    while rows and header_key(next(filter(None, rows[-1].cells))) in _SUMMARIES:
+        rows.pop()
     if not header:
         return Sheet(path, [], rows, delimiter)
     width = len(header.cells)

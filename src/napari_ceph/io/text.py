@@ -7,11 +7,15 @@ from typing import Any
 from napari_ceph.errors import FileError, blaming
 
 MAX_BYTES = 64_000_000
+MAX_LINES = 2_000_000
 
 
 def read_text(path: Path) -> str:
     with blaming(path, "it is not UTF-8 text, so save it as that", UnicodeError):
-        return _read_bytes(path).decode("utf-8-sig")
+        content = _read_bytes(path)
+        if content.count(b"\n") > MAX_LINES or content.count(b"\r") > MAX_LINES:
+            raise FileError(path, f"it is over the limit of {MAX_LINES:,} lines")
+        return content.decode("utf-8-sig")
 
 
 def read_json(path: Path) -> Any:

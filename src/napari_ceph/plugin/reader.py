@@ -26,7 +26,7 @@ def get_reader(path: Paths) -> Callable[[Paths], list] | None:
 
 
 def read(paths: Paths) -> list:
-    found = [layer for path in _listed(paths) for layer in _read_one(path)]
+    found: list = [layer for path in _listed(paths) for layer in _read_one(path)]
     return found or [(None,)]  # napari's sign for a file that opened without layers.
 
 

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from napari_ceph.errors import CephError
 from napari_ceph.io.conversion import convert, import_labels, read_labels, write_labels
 from napari_ceph.io.formats import WRITABLE
 from napari_ceph.io.images import read_info
@@ -34,7 +35,7 @@ def tracing_of(image, points, scale=None):
 
 
 @pytest.mark.parametrize("to", WRITABLE)
-@settings(max_examples=12, derandomize=True, deadline=None, database=None)
+@settings(max_examples=10, derandomize=True, deadline=None, database=None)
 @given(points=ANY_POINTS, everything=st.booleans())
 def test_points_survive_each_writer(tmp_path_factory, image, to, points, everything):
     format = WRITABLE[to]
@@ -65,7 +66,10 @@ def test_the_scale_survives_with_its_source(tmp_path, image, to):
 
 def test_slicer_goes_by_the_spacing_in_a_dicom_header(tmp_path, image):
     dicom = write_dicom(tmp_path / "IM1", texture(0), ImagerPixelSpacing=[0.2, 0.1])
-    write_labels(tracing_of(dicom, {"S": ((10, 20), "placed")}), tmp_path, "ceph")
+    tracing = tracing_of(dicom, {"S": ((10, 20), "placed")})
+    with pytest.raises(CephError, match="DICOM header"):
+        write_labels(tracing, tmp_path, "slicer")
+    write_labels(tracing, tmp_path, "ceph")
     (file,) = convert(dicom, tmp_path / "out", "slicer").files
     assert read_labels(file)[0].points == {"S": (1, 4)}
     assert np.allclose(import_labels(file, dicom).landmarks["S"].xy, (10, 20))

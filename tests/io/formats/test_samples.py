@@ -115,6 +115,7 @@ def shape(label, x):
         ("a.json", {"shapes": [shape("S", float("nan"))]}, "no place"),
         ("a.json", {"shapes": [shape(n, 1) for n in range(1001)]}, "limit of 1000"),
         ("a.json", {"shapes": [], "imageWidth": 8, "imageHeight": 9}, "8 x 9 pixels"),
+        ("a.json", {"shapes": [], "imageWidth": -1, "imageHeight": 9}, "impossible"),
         ("a.tps", "LM=3\n1 2\n3 4\n", "announces 3 points, and 2 follow"),
         ("a.tps", "LM3=1\n1 2 3\n", "three dimensions"),
         ("a.fcsv", "1,-1,-2,0,0,0,0,1,1,1,1,S\n2,-1,-2,9,0,0,0,1,1,1,1,N", "three dim"),
@@ -125,12 +126,19 @@ def shape(label, x):
         ("a.csv", "landmark,x_px,y_px,source\nS,1,2,detected\nN,1,2,det", "line 3"),
         ("a.csv", "image,S_x,S_y\na,1,#REF!", "not a number"),
         ("a.csv", "image,S_x,S_y\na,1,2\na,3,4", "listed twice"),
+        ("a.csv", "image,S_x,S_y,N_x\na,1,2,3", "N needs exactly one x and one y"),
+        ("a.txt", "Sella\t#REF!\t0\nNasion\t6\t1\nGo\t1\t7", "not a number"),
         ("a.csv", "Name,X,Y\nSella,0,0\nNasion,65,9", "origin, y direction and unit"),
     ],
 )
 def test_a_bad_file_is_named_with_its_cause(imported, name, content, cause):
     with pytest.raises(ceph.CephError, match=f"{name}: .*{cause}"):
         imported(name, content)
+
+
+def test_a_table_of_too_many_lines_is_refused_unparsed(imported):
+    with pytest.raises(ceph.CephError, match="limit of 2,000,000 lines"):
+        imported("a.csv", "\n" * 2_000_001)
 
 
 def test_a_file_over_the_limit_is_refused_unread(tmp_path):

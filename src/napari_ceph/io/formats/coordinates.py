@@ -2,7 +2,7 @@
 
 import re
 
-from napari_ceph.io.formats.frame import Frame
+from napari_ceph.io.formats.frame import UNITS, Frame
 from napari_ceph.io.formats.record import MAX_LANDMARKS, Format, Labels, Source
 from napari_ceph.io.formats.rows import NAME_HEADINGS, Columns, rows_by_image
 from napari_ceph.io.spreadsheet import Row, Sheet, header_key, is_number, parse_sheet
@@ -37,13 +37,13 @@ def _sheet(text: str, source: Source) -> Sheet:
 
 def _without_header(sheet: Sheet) -> Sheet:
     """Rows of a name and two numbers, perhaps numbered or only spaced apart."""
-    rows = []
+    rows: list[Row] = []
     for line, cells in sheet.rows:
         cells = cells[0].rsplit(maxsplit=2) if len(cells) == 1 else cells
         cells = cells[1:] if len(cells) > 3 and cells[0].isdigit() else cells
         numbers = sum(map(is_number, cells[1:3]))
-        # Once the points have begun, half a point is a fault rather than a title.
-        if numbers == 2 or (rows and numbers):
+        # Half a point is a fault, unless it could as well be a title.
+        if numbers == 2 or (numbers and (rows or title(standard_name(cells[0])))):
             rows.append(Row(line, [*cells, ""][:3]))
     return Sheet(sheet.path, ["name", "x", "y"], rows, sheet.delimiter)
 
@@ -66,7 +66,11 @@ def read(source: Source) -> list[Labels]:
     if x is None or not sheet.rows:
         raise source.fault("it has no rows with a name, an x and a y")
     columns = Columns.of(sheet, x[0], _y_key(x[0]))
-    frame = Frame(unit=x[1] if x[1] in ("mm", "cm") else "px")
+    unit = x[1]
+    if (below := header_key(sheet.rows[0].cells[columns.x])) in UNITS:
+        unit = below
+        del sheet.rows[0]
+    frame = Frame(unit=unit if unit in UNITS else "px")
     return [
         columns.labels(rows, image).replace(frame=frame, frame_is="unknown")
         for image, rows in rows_by_image(sheet, "patient", "patientid").items()

@@ -55,7 +55,7 @@ def _read(source: Source) -> list[Labels]:
 
 
 def _cells(line: str) -> list[str]:
-    line = re.sub("[\"']", " ", line).strip(" \t,;|")
+    line = re.sub(r"[\"'\s]+", " ", line).strip(" ,;|")
     # Beside any other separator, a comma between digits is a decimal comma.
     cells = re.split(r"\s*[;|]\s*|\s+,\s*|,\s+|\s+", line)
     if len(cells) == 1:

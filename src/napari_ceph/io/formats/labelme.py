@@ -33,7 +33,7 @@ def _read(source: Source) -> list[Labels]:
     points = [
         point(str(shape.label or ""), *_ONE_PAIR.validate_python(shape.points))
         for shape in file.shapes
-        if shape.shape_type == "point"
+        if (shape.shape_type or "").strip().lower() == "point"
     ]
     size = (file.imageWidth, file.imageHeight)
     name = (file.imagePath or "").replace("\\", "/").rpartition("/")[2]
@@ -43,13 +43,13 @@ def _read(source: Source) -> list[Labels]:
 def _write(images: Sequence[Labels]) -> str:
     (labels,) = images
     width, height = labels.size or (None, None)
-    plain = {"group_id": None, "description": "", "shape_type": "point", "flags": {}}
+    plain = {"group_id": None, "description": "", "shape_type": "point"}
     return json_text(
         {
             "version": "5.0.0",
             "flags": {},
             "shapes": [
-                {"label": name, "points": [xy], **plain}
+                {"label": name, "points": [xy], **plain, "flags": {}}
                 for name, xy in labels.points.items()
             ],
             "imagePath": labels.image,

@@ -19,6 +19,7 @@ from napari_ceph.io.tables import LANDMARK_COLUMNS, csv_text, landmark_rows
 from napari_ceph.tracing import ImageInfo, Scale
 
 _ROUNDING = 0.01
+_ENOUGH_ROWS = 5
 
 
 def _is_header(keys: list[str]) -> bool:
@@ -43,13 +44,15 @@ def _read(source: Source) -> list[Labels]:
 def _scale(
     columns: Columns, rows: list[Row], mm_columns: tuple[int, int], stated: Any
 ) -> dict[str, Any]:
-    """The scale that the millimetres imply, if most of the rows agree on one."""
+    """The scale that the millimetres imply, if most of the first rows agree on one."""
     ratios = []
     for row in rows:
         mm = place_in(columns.sheet, row, *mm_columns)
         pixels = mm and place_in(columns.sheet, row, columns.x, columns.y)
         if mm and pixels and all(pixels):
             ratios.append((mm[0] / pixels[0], mm[1] / pixels[1]))
+        if len(ratios) == _ENOUGH_ROWS:
+            break
     if not ratios:
         return {}
     width, height = map(median, zip(*ratios, strict=True))

@@ -1,13 +1,15 @@
 """Taking labels between a file's frame and the pixels of their image."""
 
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from napari_ceph.errors import CephError, FileError, blaming
+from napari_ceph.errors import CephError, FileError
 from napari_ceph.io.formats.frame import MILLIMETRES, ORIGINS, PIXELS, Frame
 from napari_ceph.io.formats.record import Labels
+from napari_ceph.io.images import DICOM_SUFFIXES, IMAGE_SUFFIXES, stated_spacing
 from napari_ceph.landmark_sets import likeness, standard_name
-from napari_ceph.tracing import XY, Scale, Tracing
+from napari_ceph.tracing import XY, Landmark, Scale, Tracing
 
 _HEAD = 0.8  # The correlation with a typical head's heights.
 _SURELY_PIXELS = 250  # No head's landmarks span as many millimetres.
@@ -38,9 +40,17 @@ class Target:
 
 
 def in_pixels(
-    labels: Labels, target: Target, file: Path, chosen: Frame | None = None
+    labels: Labels,
+    target: Target,
+    file: Path,
+    chosen: Frame | None = None,
+    *,
+    strict: bool = True,
 ) -> Labels:
-    """The labels from `file` in the image's pixels. `chosen` is the user's frame."""
+    """The labels from `file` in the image's pixels. `chosen` is the user's frame.
+
+    Unless `strict`, which a preview is not, a choice that is plainly wrong passes.
+    """
     if cause := labels.fault or _misfit(labels, target):
         raise _fault(file, labels, cause)
     frame = labels.frame
@@ -55,12 +65,15 @@ def in_pixels(
         frame = chosen or frame
     if frame != PIXELS:
         try:
-            origin, step = _mapping(frame, target, labels)
+            labels = _moved(labels, *_mapping(frame, target, labels))
+        except FileError:
+            raise
         except CephError as error:
             raise _fault(file, labels, str(error)) from None
-        labels = _moved(labels, origin, step)
+    labels = labels.replace(size=target.size or labels.size)
+    if strict and chosen and labels.frame_is != "fixed":
+        check_frame(labels, file)
     return labels.replace(
-        size=target.size or labels.size,
         pixel_aspect=target.pixel_aspect if target.size else labels.pixel_aspect,
         scale=labels.scale or _scale_of_unstated_unit(labels, target),
         frame=PIXELS,
@@ -72,6 +85,8 @@ def in_frame(labels: Labels, frame: Frame, image: Path | None) -> Labels:
     """Labels in pixels, as a format with this frame writes them."""
     if frame == PIXELS:
         return labels
+    if frame.unit == "spacing" and image is None and _is_of_dicom(labels):
+        raise CephError("the spacing in its DICOM header is needed: give the image")
     (x, y), (across, down) = _mapping(frame, Target(labels.size, path=image), labels)
     return _moved(labels, (-x / across, -y / down), (1 / across, 1 / down))
 
@@ -92,6 +107,12 @@ def check_inside(points: dict[str, XY], size: tuple[int, int], file: Path) -> No
         raise FileError(file, f"{name} is at ({x:g}, {y:g}), {where}")
 
 
+def check_frame(labels: Labels, file: Path) -> None:
+    """Refuse a whole head that the chosen frame has turned over or shrunk."""
+    if _is_head(labels.points) and (found := doubts(labels)):
+        raise FileError(file, " ".join(found))
+
+
 def doubts(labels: Labels) -> list[str]:
     """Signs that labels, now in pixels, were read in the wrong frame."""
     points, found = labels.points, []
@@ -100,7 +121,7 @@ def doubts(labels: Labels) -> list[str]:
     fit = likeness(points)
     if fit and fit[1] < -_HEAD:
         found.append("The head is upside down: check the y direction.")
-    if fit and len(points) > 5 and _is_small(points, labels.size):
+    if _is_head(points) and _is_small(points, labels.size):
         found.append("The head is too small for the image: check the unit.")
     return found
 
@@ -128,8 +149,12 @@ def _evidently_pixels(labels: Labels, target: Target) -> bool:
         return False
     if upright and not _is_small(points, target.size):
         return min(min(xy) for xy in points.values()) >= -1
-    is_head = fit is not None and len(points) > 5 and min(map(abs, fit)) > _HEAD
-    return labels.frame_is == "customary" and not is_head
+    return labels.frame_is == "customary" and not _is_head(points)
+
+
+def _is_head(points: dict[str, XY]) -> bool:
+    fit = likeness(points)
+    return fit is not None and len(points) > 5 and min(map(abs, fit)) > _HEAD
 
 
 def _is_small(points: dict[str, XY], size: tuple[int, int] | None) -> bool:
@@ -141,7 +166,9 @@ def _mapping(frame: Frame, target: Target, labels: Labels) -> tuple[XY, XY]:
     """The pixel at the frame's origin, and the pixels in a step along each axis."""
     across = down = 1.0
     if frame.unit == "spacing":
-        across, down = (1 / each for each in _header_spacing(target.path))
+        # A volume viewer goes by DICOM's spacing, corrected or not, or else by 1.
+        spacing = (target.path and stated_spacing(target.path)) or (1, 1)
+        across, down = 1 / spacing[0], 1 / spacing[1]
     elif frame.unit != "px":
         if target.scale is None:
             raise CephError(
@@ -175,26 +202,17 @@ def _origin(frame: Frame, target: Target, labels: Labels, step: XY) -> XY:
 def _moved(labels: Labels, origin: XY, step: XY) -> Labels:
     landmarks = dict(labels.landmarks)
     for name, (x, y) in labels.points.items():
-        place = {"x": origin[0] + x * step[0], "y": origin[1] + y * step[1]}
-        rounded = {axis: round(value, 8) + 0.0 for axis, value in place.items()}
-        landmarks[name] = landmarks[name].model_copy(update=rounded)
+        x, y = round(origin[0] + x * step[0], 8), round(origin[1] + y * step[1], 8)
+        if not math.isfinite(x + y):
+            raise CephError(f"at this scale {name} has no place")
+        landmarks[name] = Landmark(name=name, x=x, y=y, source=landmarks[name].source)
     return labels.replace(landmarks=landmarks)
 
 
-def _header_spacing(image: Path | None) -> XY:
-    """The pixel that a volume viewer goes by: DICOM's, corrected or not, else 1."""
-    if image is None:
-        return 1, 1
-    from pydicom import dcmread, misc  # It is slow to import.
-
-    with blaming(image, "the image is damaged", Exception):
-        if misc.is_dicom(image):
-            header = dcmread(image, stop_before_pixels=True)
-            stated = header.get("PixelSpacing") or header.get("ImagerPixelSpacing")
-            down, across = map(float, stated or (1, 1))
-            if down > 0 and across > 0:
-                return across, down
-    return 1, 1
+def _is_of_dicom(labels: Labels) -> bool:
+    name = labels.image.lower()
+    is_bare = bool(labels.whole and name) and not name.endswith(IMAGE_SUFFIXES)
+    return is_bare or name.endswith(DICOM_SUFFIXES)
 
 
 def _scale_of_unstated_unit(labels: Labels, target: Target) -> Scale | None:

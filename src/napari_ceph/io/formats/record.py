@@ -53,9 +53,11 @@ class Labels:
     def of(cls, points: Sequence[Point], **details: Any) -> "Labels":
         """Labels under their standard names, without the points that are missing."""
         try:
+            if not all(0 < side < _FARTHEST for side in details.get("size") or ()):
+                raise CephError("the size that it gives its image is impossible")
             return cls(_landmarks(points), **details)
         except CephError as error:
-            return cls(**details | {"fault": str(error)})
+            return cls(**details).replace(fault=str(error))
 
     @classmethod
     def from_tracing(cls, tracing: Tracing, image: str = "") -> "Labels":

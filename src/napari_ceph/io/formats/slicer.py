@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from napari_ceph.io.formats.frame import Frame
 from napari_ceph.io.formats.record import Format, Labels, Source, json_text, point
-from napari_ceph.io.tables import csv_text, plain_text
+from napari_ceph.io.tables import Cell, csv_text, plain_text
 
 _FRAME = Frame(unit="spacing")
 _TO_LPS = {"LPS": 1, "1": 1, "RAS": -1, "0": -1}
@@ -55,8 +55,8 @@ def _read_json(source: Source) -> list[Labels]:
             (each.label, each.position, markup.coordinateSystem)
             for markup in _File.model_validate(source.json).markups
             for each in markup.controlPoints
-            if markup.type == "Fiducial"
-            and each.positionStatus == "defined"
+            if markup.type.strip().lower() == "fiducial"
+            and each.positionStatus.strip().lower() == "defined"
             and isinstance(each.position, tuple)
         ]
     )
@@ -77,7 +77,7 @@ def _read_fcsv(source: Source) -> list[Labels]:
     # Some versions leave a carriage return in the middle of every row.
     text = source.text.replace("\r", "" if "\n" in source.text else "\n")
     rows = csv.reader(io.StringIO(text))
-    for cells in filter(any, rows):
+    for cells in (row for row in rows if "".join(row).strip()):
         if cells[0].startswith("#"):
             key, _, value = ",".join(cells).strip("#,").partition("=")
             settings[key.strip().lower()] = value.strip()
@@ -94,10 +94,10 @@ def _read_fcsv(source: Source) -> list[Labels]:
 
 
 def _write_fcsv(images: Sequence[Labels]) -> str:
-    rows = (
+    rows: list[list[Cell]] = [
         [number, x, y, 0, 0, 0, 0, 1, 1, 1, 0, name, "", ""]
         for number, (name, (x, y)) in enumerate(images[0].points.items(), 1)
-    )
+    ]
     top = "# Markups fiducial file version = 4.11\r\n# CoordinateSystem = LPS\r\n"
     return f"{top}# columns = {csv_text(_COLUMNS.split(','), rows)}"
 

@@ -41,7 +41,7 @@ def _records(text: str) -> Iterator[_Record]:
     record = None
     for number, line in enumerate(text.splitlines(), 1):
         key, is_key, value = line.partition("=")
-        if _START.match(line):
+        if is_key and _START.match(line):
             yield from filter(None, [record])
             record = _Record(number)
         if record and is_key:
@@ -55,7 +55,9 @@ def _records(text: str) -> Iterator[_Record]:
 def _read(source: Source) -> list[Labels]:
     found = []
     for record in _records(source.text):
-        image = record.keys.get("IMAGE") or record.keys.get("ID", "")
+        # An ID that is a number only counts the records, often from 0.
+        label = record.keys.get("ID", "")
+        image = record.keys.get("IMAGE") or ("" if label.isdigit() else label)
         try:
             found.append(_labels(record).replace(image=image))
         except ValueError as error:
@@ -90,11 +92,12 @@ def _labels(record: _Record) -> Labels:
 
 def _place(number: int, line: str) -> XY | None:
     cells = line.replace(",", ".").split()
-    if [cell.upper() for cell in cells] in (["NA", "NA"], ["NAN", "NAN"]):
+    if line.upper().split() in (["NA", "NA"], ["NAN", "NAN"]):
         return None
-    if len(cells) != 2 or not all(map(is_number, cells)):
-        raise ValueError(f"line {number} is not an x y pair: {line[:40]!r}")
-    x, y = map(float, cells)
+    try:
+        x, y = map(float, cells)
+    except ValueError:
+        raise ValueError(f"line {number} is not an x y pair: {line[:40]!r}") from None
     return None if x < 0 and y < 0 else (x, y)
 
 

@@ -7,7 +7,7 @@ from napari_ceph.errors import FileError
 from napari_ceph.io.formats.frame import Frame
 from napari_ceph.io.formats.record import Format, Labels, Source, all_names, point
 from napari_ceph.io.formats.rows import IMAGE_HEADINGS, place_in, rows_by_image
-from napari_ceph.io.spreadsheet import Row, Sheet, find_header, parse_sheet
+from napari_ceph.io.spreadsheet import Sheet, find_header, parse_sheet
 from napari_ceph.io.tables import csv_text
 from napari_ceph.landmark_sets import isbi_names, standard_name, title
 
@@ -28,16 +28,15 @@ def _is_header(keys: list[str]) -> bool:
 def _claims(source: Source) -> bool:
     """Boxes and tracks have x and y columns too, so something must say landmarks."""
     _, header = find_header(source.text, _is_header)
-    names = list(_pairs(header.cells)[0]) if header else []
-    return bool(header) and (
+    if header is None:
+        return False
+    first, *rest = (cell.lower() for cell in header.cells)
+    names = _pairs(header.cells)[0]
+    return (
         len(names) > 4
         or any(title(standard_name(name)) for name in names)
-        or (header is not None and header.cells[:1] == ["image"] and _is_ours(header))
+        or (first == "image" and all(cell.endswith(("_x", "_y")) for cell in rest))
     )
-
-
-def _is_ours(header: Row) -> bool:
-    return all(cell.endswith(("_x", "_y")) for cell in header.cells[1:])
 
 
 def _pairs(header: list[str]) -> tuple[dict[str, dict[str, int]], str]:
@@ -52,7 +51,13 @@ def _pairs(header: list[str]) -> tuple[dict[str, dict[str, int]], str]:
                 axis = match["axis"].lower()
                 axes["again" if axis in axes else axis] = index
                 unit = (match["unit"] or unit).lower()
-        pairs = {n: axes for n, axes in columns.items() if axes.keys() >= {"x", "y"}}
+        # A known landmark with one column is kept, to be reported.
+        pairs = {
+            name: axes
+            for name, axes in columns.items()
+            if axes.keys() >= {"x", "y"}
+            or (title(name) and header[min(axes.values())][-2] in "_ ")
+        }
         readings.append((pairs, unit))
     return max(readings, key=lambda reading: len(reading[0]))
 
@@ -71,8 +76,9 @@ def _names(headings: list[str], sheet: Sheet) -> list[str]:
 def _read(source: Source) -> list[Labels]:
     sheet = parse_sheet(source.text, source.path, _is_header)
     pairs, unit = _pairs(sheet.header)
-    for name in (name for name, axes in pairs.items() if "again" in axes):
-        raise source.fault(f"{name} has more than one x or y column")
+    for name, axes in pairs.items():
+        if axes.keys() != {"x", "y"}:
+            raise source.fault(f"{name} needs exactly one x and one y column")
     columns = list(zip(_names(list(pairs), sheet), pairs.values(), strict=True))
     if sheet.column(*IMAGE_HEADINGS, *_OTHER_IMAGE_HEADINGS) is None:
         if any(0 in axes.values() for axes in pairs.values()):

@@ -1,5 +1,6 @@
 """The Import coordinate table widget."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from qtpy.QtWidgets import QComboBox, QFileDialog
@@ -120,10 +121,13 @@ class ImportTableWidget(ImageWidget):
             "left" if self.x_axis.currentText() == "left" else "right",
         )
         target = target_of(image, layer.metadata)
-        labels = in_pixels(labels_for(table, image.path), target, table.path, frame)
+        listed = labels_for(table, image.path)
+        labels = in_pixels(listed, target, table.path, frame, strict=False)
         self.preview.display(image, labels.points)
         if labels.size and not outside(labels.points, labels.size):
-            self._labels = labels
+            # Once imported they are a person's points, which no later import moves.
+            with suppress(CephError):
+                self._labels = in_pixels(listed, target, table.path, frame)
         if found := doubts(labels):
             raise CephError(" ".join(found))
         self.status.setText("Check that the points lie on the head, then import them.")
