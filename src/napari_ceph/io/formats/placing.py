@@ -189,7 +189,7 @@ def _origin(frame: Frame, target: Target, labels: Labels, step: XY) -> XY:
         return 0, 0
     if frame.origin in ORIGINS:
         if target.size is None:
-            raise CephError("the image's size is needed: give the image, or its size")
+            raise CephError("the image's size is needed: open the image, or give it")
         right, bottom = target.size[0] - 1, target.size[1] - 1
         return (right / 2, bottom / 2) if frame.origin == "centre" else (0, bottom)
     name = standard_name(frame.origin)
