@@ -69,7 +69,7 @@ def test_detections_count_for_a_model_but_not_for_a_person():
     person = [each.replace(landmarks=each.landmarks | placed) for each in model]
     result = ceph.agreement({"person": person, "model": model}, "steiner")
     assert list(result.landmarks.landmark) == ["S"]
-    assert result.left_out == {"person": 3 * 28, "model": 0}
+    assert result.left_out == {"person": 3 * 28}
 
 
 def test_superimposing_undoes_the_pose_and_the_pixel_size():

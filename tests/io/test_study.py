@@ -16,7 +16,7 @@ def read(tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
-        "image,patient,visit,age,sex,group\na.png,007,T1,12.5,f,",
+        "image,patient,visit,age,sex,group\na.png,007,T1,12.5,f,NA",
         "Trial 2\n\nPatient ID;Gender;Age;File;Visit\n007;Female;12,5;a.png;T1",
         "image\tpatient\tvisit\tage\tsex\tnotes\n a.png \t007\tT1\t12y 6m\tF\n\t8\n",
     ],

@@ -51,7 +51,10 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Agreement:
-    """`left_out` counts, for each person, the detections that they never reviewed."""
+    """`left_out` counts, for each person, the detections that they never reviewed.
+
+    A reader that it does not list is a model.
+    """
 
     comparisons: list[Comparison]
     landmark_rows: list[dict[str, Any]]
@@ -117,14 +120,15 @@ def agreement(
             by_reader[pair[0]], by_reader[pair[1]], results[pair[0]].heads.facing
         )
     ]
-    unreviewed = dict(zip(names, left_out, strict=True))
+    counts = zip(names, left_out, strict=True)
+    unreviewed = {name: count for name, count in counts if count is not None}
     return Agreement(comparisons, landmarks, len(shared), unreviewed)
 
 
-def _own_points(tracings: Readings) -> tuple[Readings, int]:
+def _own_points(tracings: Readings) -> tuple[Readings, int | None]:
     made = [tracing for tracing in tracings if tracing]
     if not any(tracing.checked for tracing in made):
-        return tracings, 0
+        return tracings, None
     shown = sum(bool(e.xy) for tracing in made for e in tracing.landmarks.values())
     kept = [
         tracing and tracing.replace(landmarks=tracing.checked) for tracing in tracings

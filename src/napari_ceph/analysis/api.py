@@ -70,7 +70,7 @@ def visits_of(
     for index, (name, row) in enumerate(zip(names, rows, strict=True)):
         known = {k: v for k, v in vars(row or default).items() if v is not None}
         place = places[row] if row else len(places)
-        listed.append((place, index, replace(default, **known | {"image": name})))
+        listed.append((place, index, replace(replace(default, **known), image=name)))
     return [(index, visit) for _, index, visit in sorted(listed)]
 
 

@@ -87,7 +87,7 @@ def agreement(
     readers = {name: [each[i] for each in by_image] for i, name in enumerate(names)}
     result = comparing.agreement(readers, chosen)
     _print_figures(result)
-    _print_summary(result, len(images))
+    _print_summary(result, len(images), names[: len(labels)])
     if csv:
         write_table(csv, [result.table()])
     if plots:
@@ -123,7 +123,7 @@ def _print_figures(result: "Agreement") -> None:
         study.print_table(f"{readers}: landmarks", headings, cells, range(2, 8))
 
 
-def _print_summary(result: "Agreement", images: int) -> None:
+def _print_summary(result: "Agreement", images: int, readers: list[str]) -> None:
     say(
         f"\nCompared {result.images} of {counted(images, 'image')}. "
         "The ICC is ICC(2,1), with its 95 % interval. Bias is the second reader "
@@ -131,6 +131,8 @@ def _print_summary(result: "Agreement", images: int) -> None:
     )
     if unmeasured := sum(not len(each.values) for each in result.comparisons):
         say(f"Left out for want of landmarks or a scale: {counted(unmeasured, 'row')}.")
-    for reader, count in result.left_out.items():
-        if count:
+    for reader in readers:
+        if (count := result.left_out.get(reader)) is None:
+            say(f"Nobody reviewed any point of {reader}, so it counts as a model.")
+        elif count:
             say(f"Left out {counted(count, 'point')} that {reader} did not review.")

@@ -24,6 +24,7 @@ _SEXES = {
     **dict.fromkeys(("m", "male", "man", "boy"), "m"),
     **dict.fromkeys(("", "na", "nan", "u", "unknown", "o", "other", "x", "d"), None),
 }
+_UNKNOWN = ("", "-", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan")
 _YEARS_AND_MONTHS = re.compile(
     r"([\d.,]+)\s*y(?:ears?|rs?)?\.?,?\s*(?:(\d+)\s*m(?:onths?|os?)?\.?)?",
     re.IGNORECASE,
@@ -102,11 +103,11 @@ def read_study(path: Path | str) -> Study:
             continue
         visit = Visit(
             row["image"],
-            row["patient"] or None,
-            row["visit"] or None,
+            _text(row["patient"]),
+            _text(row["visit"]),
             _age(row["age"], sheet, line),
             _sex(row["sex"], sheet, line),
-            row["group"] or None,
+            _text(row["group"]),
         )
         if by_image.setdefault(visit.image, visit) != visit:
             raise FileError(path, f"line {line}: {visit.image} is listed a second time")
@@ -127,6 +128,11 @@ def checked_age(years: float | None) -> float | None:
     if years is not None and not 0 <= years <= OLDEST:
         raise ValueError(f"the age must be from 0 to {OLDEST} years, not {years:g}")
     return years
+
+
+def _text(cell: str) -> str | None:
+    """Otherwise all the unknown patients would be taken for one."""
+    return None if cell in _UNKNOWN else cell
 
 
 def _age(cell: str, sheet: Sheet, line: int) -> float | None:

@@ -88,17 +88,17 @@ def _family(character: str) -> str | None:
 
 @cache
 def _installed() -> list[tuple[str, str, int]]:
-    """The family, file and face of each upright font, those without serifs first."""
+    """The family, file and face of each upright font, the plainest first."""
     # matplotlib lists the system's fonts once, and so misses any installed since.
     listed = {entry.fname for entry in fontManager.ttflist}
     for path in set(font_manager.findSystemFonts()) - listed:
         with suppress(OSError, RuntimeError, ValueError):
             fontManager.addfont(path)
-    faces = {
-        (entry.name, entry.fname, entry.index)
+    upright = [
+        entry
         for entry in fontManager.ttflist
         if entry.style == "normal"
-        and entry.weight in range(300, 501)
         and "lastresort" not in entry.name.lower().replace(" ", "")
-    }
-    return sorted(faces, key=lambda face: ("Sans" not in face[0], face))
+    ]
+    upright.sort(key=lambda e: (e.weight != 400, "Sans" not in e.name, e.name))
+    return list(dict.fromkeys((e.name, e.fname, e.index) for e in upright))

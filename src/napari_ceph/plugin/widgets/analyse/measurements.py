@@ -106,7 +106,7 @@ class MeasurementsTab(QWidget):
         row = self.table.rows[selected]
         self.details.setText(wording.describe_row(row))
         own = drawing.construction(row.finding.measurement, row.value)
-        dimmed = [line(stroke, DIMMED) for stroke in planes]
+        dimmed = [line(replace(stroke, label=""), DIMMED) for stroke in planes]
         return dimmed + [line(stroke, HIGHLIGHT, 1.8) for stroke in own]
 
     def writer(
