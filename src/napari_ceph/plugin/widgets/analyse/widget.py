@@ -83,6 +83,7 @@ class AnalyseWidget(ImageWidget):
         """Measure the points as they are on screen, even in the middle of a drag."""
         if not self._in_view:
             return
+        self.tabs.show()
         try:
             tracing = self._tracing_on_screen()
         except CephError as error:
@@ -119,7 +120,7 @@ class AnalyseWidget(ImageWidget):
         self.tabs.addTab(self.measurements, "Measurements")
         self.tabs.addTab(self.comparison, "Superimposition")
         self.save_table = QPushButton("Save CSV\u2026")
-        self.every_analysis = QCheckBox("With every analysis")
+        self.every_analysis = QCheckBox("All analyses")
         self.every_analysis.setToolTip("Otherwise only the chosen analysis is saved")
         self.every_analysis.setChecked(True)
         choice, saving = QHBoxLayout(), QHBoxLayout()
@@ -128,8 +129,9 @@ class AnalyseWidget(ImageWidget):
         for control in (self.button, self.save_table, self.every_analysis):
             saving.addWidget(control)
         self.form.addRow("Analysis", choice)
-        for row in (self.status, self.tabs, saving, self.progress):
+        for row in (self.status, self.tabs, saving):
             self.form.addRow(row)
+        self.tabs.hide()
         for growing in (self, self.tabs):
             growing.setSizePolicy(
                 QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding
@@ -137,8 +139,7 @@ class AnalyseWidget(ImageWidget):
 
     def _refresh(self) -> None:
         self.folder.display(self._keeper.folder)
-        self.progress.setVisible(self.busy)
-        self._message = None
+        self._message = ("Saving\u2026", False) if self.busy else None
         self._later.start(0)
 
     def _on_points_drawn(self) -> None:
@@ -149,6 +150,7 @@ class AnalyseWidget(ImageWidget):
         if in_view:
             self._later.start(0)
         else:
+            self.tabs.hide()  # Its tables would widen the other docks too.
             self._follow(None)
             self.lines.clear()
 
