@@ -1,6 +1,7 @@
 """Label and review: solving again, the next image, a large folder, and memory.
 
-Run it under scripts/with-display. An argument changes the 500 images of the last part.
+Run it under scripts/with-display. Memory is watched over 60 images, or as many as the
+argument says: 500 take about five minutes.
 """
 
 import os
@@ -131,5 +132,5 @@ with tempfile.TemporaryDirectory() as temporary:
     for name, sources in SOURCES.items():
         time_edits_and_moves(name, sources)
     time_large_folders()
-    watch_memory(int(sys.argv[1]) if sys.argv[1:] else 500)
+    watch_memory(int(sys.argv[1]) if sys.argv[1:] else 60)
     viewer.close()

@@ -23,9 +23,6 @@ def write_atomically(path: Path) -> Iterator[BinaryIO]:
     target = path.resolve()  # A link keeps pointing at the new content.
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     with _writing(path):
-        # Replacing a file asks only its folder, and would ignore that it is read-only.
-        if target.exists() and not os.access(target, os.W_OK):
-            raise PermissionError(errno.EACCES, "the file is read-only")
         stream = draft.open("xb")
         try:
             with stream:
@@ -49,6 +46,9 @@ def check_writable(path: Path) -> None:
 def _writing(path: Path) -> Iterator[None]:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        # Replacing a file asks only its folder, and would ignore that it is read-only.
+        if path.exists() and not os.access(path, os.W_OK):
+            raise PermissionError(errno.EACCES, "the file is read-only")
         yield
     except OSError as error:
         cause = (error.strerror or str(error)).lower()

@@ -85,7 +85,7 @@ class Layout:
 
 def least_extent(image: ImageInfo) -> float:
     """The size to draw for while too few points are placed to show the head's."""
-    return min(image.width, image.height * image.pixel_aspect) / 4
+    return min(image.width, image.height * image.pixel_aspect) / 3
 
 
 def unit_of(tracing: Tracing) -> float:

@@ -38,7 +38,7 @@ SOURCE_DATA = "ceph_source_data"
 
 _PLACEMENT = ("scale", "translate", "rotate", "shear", "affine", "units")
 _SWAP_AXES = np.eye(3)[[1, 0, 2]]
-_ZOOM_MARGIN = 1.3
+_MARGIN, _NAMES_MARGIN = 1.05, 1.3
 
 
 def scale_options(scale: Scale | None, pixel_aspect: float) -> dict[str, Any]:
@@ -147,7 +147,8 @@ def zoom_to(viewer: ViewerModel, layer: Layer) -> None:
         low, high = layer.extent.world
         viewer.scene.camera.center = (low + high) / 2
         fit = np.array(viewer.canvas.size) / np.maximum(high - low, 1e-6)
-        viewer.scene.camera.zoom = fit.min() / _ZOOM_MARGIN
+        margin = _NAMES_MARGIN if isinstance(layer, Points) else _MARGIN
+        viewer.scene.camera.zoom = fit.min() / margin
 
 
 def selected_names(layer: Points) -> list[str]:

@@ -56,7 +56,9 @@ def _clear_stage(
         if isinstance(other, Vectors) and belongs is old:
             other.metadata[LIES_ON] = new
         elif isinstance(other, Shapes) and belongs is old:
-            viewer.layers.remove(other)
+            # Emptied rather than removed: some drivers crash once its text is gone.
+            other.metadata[LIES_ON], other.selected_data = new, set()
+            other.data, other.name, other.visible = [], "Ruler", False
         elif isinstance(other, Points) and (belongs is old or (alone and not belongs)):
             other.metadata[LIES_ON], other.visible = old, False
 

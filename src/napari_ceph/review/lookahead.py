@@ -13,7 +13,7 @@ from napari_ceph.io.images import read_image
 from napari_ceph.io.tracing_file import read_stored
 from napari_ceph.review.detection import Detection, Finding
 from napari_ceph.review.listing import Entry
-from napari_ceph.review.record import stamp
+from napari_ceph.review.saved_tracing import stamp
 from napari_ceph.tracing import Tracing
 
 if TYPE_CHECKING:

@@ -10,6 +10,8 @@ import numpy as np
 import pytest
 from PIL import Image
 from qtpy.QtCore import Qt
+from qtpy.QtGui import QCloseEvent
+from qtpy.QtWidgets import QApplication
 
 import napari_ceph as ceph
 from napari_ceph.io.tracing_file import tracing_path
@@ -236,6 +238,21 @@ def test_a_failed_save_spares_the_file_and_the_work(
     assert "not saved" not in desk.said
     assert file.read_bytes() == old
     assert len(list(file.parent.iterdir())) == 2
+
+
+def test_the_window_does_not_close_on_unsaved_work_unwarned(bare_desk, root):
+    class CloseButton(QCloseEvent):
+        def spontaneous(self):
+            return True
+
+    desk = bare_desk.open(root)
+    damage_the_file(root / "P1/ceph.png.ceph.json", None)
+    move(desk, "S")
+    desk.widget.refresh()
+    for closes in (False, True):
+        QApplication.sendEvent(desk.widget, event := CloseButton())
+        assert event.isAccepted() == closes
+        assert "once more loses this work" in desk.said
 
 
 def test_another_programs_change_is_told_and_kept(bare_desk, root):

@@ -36,7 +36,7 @@ def recall(root: Path) -> Visit:
 
 def remember(root: Path, folder: Path | None, image: str) -> None:
     visit = recall(root)
-    visit.folder, visit.image = folder and str(folder), image
+    visit.folder, visit.image = str(folder) if folder else None, image
     if visit.folder and visit.folder not in visit.known:
         visit.known.append(visit.folder)
     latest = [visit, *(each for each in visits() if each.root != visit.root)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from qtpy.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
-from qtpy.QtGui import QColor
+from qtpy.QtGui import QColor, QResizeEvent
 from qtpy.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from napari_ceph import style
@@ -91,6 +91,11 @@ class Table(QTableView):
     @property
     def rows(self) -> Sequence[Any]:
         return self._model.rows
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        for index in self.selectionModel().selectedRows():
+            self.scrollTo(index)
 
     def show_rows(self, rows: Sequence[Any], selected: int | None = None) -> None:
         if len(rows) == len(self.rows):

@@ -2,18 +2,21 @@
 
 from pathlib import Path
 
-from qtpy.QtWidgets import QFileDialog, QVBoxLayout, QWidget
+from qtpy.QtCore import QEvent, QObject
+from qtpy.QtWidgets import QDockWidget, QFileDialog, QVBoxLayout, QWidget
 
 from napari_ceph.plugin.keeper import TracingKeeper
 from napari_ceph.plugin.widgets.base import plain_label, show_failure
 from napari_ceph.plugin.widgets.review.controls import Attempt, Button, Command, row_of
-from napari_ceph.review.record import ConflictError, Record
+from napari_ceph.review.record import Record
+from napari_ceph.review.saved_tracing import ConflictError
 
 
 class Trouble(QWidget):
     def __init__(self, keeper: TracingKeeper, attempt: Attempt) -> None:
         super().__init__()
         self._keeper = keeper
+        self._warned = False
         self.message = plain_label()
         self.retry, self.elsewhere, self.theirs = (
             Button(Command(label, (), tooltip, run), attempt)
@@ -37,10 +40,26 @@ class Trouble(QWidget):
     def refresh(self) -> None:
         stranded = self._keeper.workspace.shelf.unsaved
         self.setVisible(bool(stranded))
+        self._warned = self._warned and bool(stranded)
         if stranded:
+            self.window().installEventFilter(self)
             what = "1 image is" if len(stranded) == 1 else f"{len(stranded)} images are"
-            show_failure(self.message, f"{what} not saved. {stranded[-1].problem}")
+            warning = " Closing napari once more loses this work." * self._warned
+            problem = stranded[-1].problem
+            show_failure(self.message, f"{what} not saved. {problem}{warning}")
             self.theirs.setVisible(bool(self._conflicts))
+
+    def eventFilter(self, window: QObject, event: QEvent) -> bool:
+        """Refuse a person's first attempt to close the window on unsaved work."""
+        closing = event.type() == QEvent.Type.Close and event.spontaneous()
+        if not (closing and self._keeper.workspace.shelf.unsaved) or self._warned:
+            return False
+        self._warned = True
+        self.refresh()
+        if isinstance(dock := self.parentWidget().parentWidget(), QDockWidget):
+            dock.raise_()
+        event.ignore()
+        return True
 
     @property
     def _conflicts(self) -> list[Record]:
