@@ -21,6 +21,11 @@ if TYPE_CHECKING:
     from napari_ceph.cephalogram import Cephalogram as Cephalogram
     from napari_ceph.errors import CephError as CephError
     from napari_ceph.evaluation import evaluate as evaluate
+    from napari_ceph.io.conversion import convert as convert
+    from napari_ceph.io.conversion import import_labels as import_labels
+    from napari_ceph.io.conversion import read_labels as read_labels
+    from napari_ceph.io.conversion import write_labels as write_labels
+    from napari_ceph.io.formats.frame import Frame as Frame
     from napari_ceph.io.images import read_image as read_image
     from napari_ceph.io.labels import find_labelled as find_labelled
     from napari_ceph.io.study import read_study as read_study
@@ -42,6 +47,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "CephError": "errors",
     "Cephalogram": "cephalogram",
+    "Frame": "io.formats.frame",
     "Landmark": "tracing",
     "Model": "landmarks.model",
     "Scale": "tracing",
@@ -50,13 +56,16 @@ _HOMES = {
     "calibrate": "calibration",
     "changes": "analysis.api",
     "check_labels": "landmarks.label_checks.inspection",
+    "convert": "io.conversion",
     "evaluate": "evaluation",
     "explain_scale": "calibration",
     "find_labelled": "io.labels",
+    "import_labels": "io.conversion",
     "load_analysis": "analysis.definitions",
     "load_model": "landmarks.model_file",
     "measure": "analysis.api",
     "read_image": "io.images",
+    "read_labels": "io.conversion",
     "read_study": "io.study",
     "read_tracing": "io.tracing_file",
     "report": "analysis.pdf.report",
@@ -65,6 +74,7 @@ _HOMES = {
     "trace": "pipeline",
     "train": "landmarks.training",
     "write_bland_altman": "analysis.pdf.bland_altman",
+    "write_labels": "io.conversion",
     "write_superimposition": "analysis.pdf.superimposition",
     "write_tracing": "io.tracing_file",
 }

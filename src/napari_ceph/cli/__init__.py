@@ -2,10 +2,15 @@
 
 import typer
 
+from napari_ceph.cli.agreement import agreement
 from napari_ceph.cli.calibrate import calibrate
+from napari_ceph.cli.convert import convert
 from napari_ceph.cli.detect import detect
 from napari_ceph.cli.evaluate import evaluate
+from napari_ceph.cli.measure import measure
+from napari_ceph.cli.report import report
 from napari_ceph.cli.reporting import reporting_errors
+from napari_ceph.cli.superimpose import superimpose
 from napari_ceph.cli.train import train
 from napari_ceph.cli.view import view
 
@@ -16,5 +21,17 @@ app = typer.Typer(
     # A traceback's local variables could show a patient's details.
     pretty_exceptions_enable=False,
 )
-for command in (view, detect, calibrate, train, evaluate):
+_COMMANDS = (
+    view,
+    detect,
+    calibrate,
+    train,
+    evaluate,
+    measure,
+    agreement,
+    report,
+    superimpose,
+    convert,
+)
+for command in _COMMANDS:
     app.command()(reporting_errors(command))
