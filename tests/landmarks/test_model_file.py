@@ -46,3 +46,15 @@ def test_a_bad_model_gets_one_sentence(tmp_path, member, change, cause):
         ceph.CephError, match=rf"^[^\n]*bad\.cephmodel: [^\n]*{cause}[^\n]*$"
     ):
         ceph.load_model(path)
+
+
+def test_an_empty_cut_off_or_oversized_model_is_named_with_its_cause(tmp_path):
+    path = tmp_path / "bad.cephmodel"
+    for length, cause in ((0, "is empty"), (9000, "cut off")):
+        path.write_bytes(BUNDLED.read_bytes()[:length])
+        with pytest.raises(ceph.CephError, match=cause):
+            ceph.load_model(path)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("model.json", " " * 11_000_000)
+    with pytest.raises(ceph.CephError, match="limit of 10 MB"):
+        ceph.load_model(path)

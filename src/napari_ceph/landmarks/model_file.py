@@ -26,6 +26,7 @@ BUNDLED = DATA_FOLDER / f"{BUNDLED_NAME}{SUFFIX}"
 _FORMAT = "napari-ceph-model"
 _VERSION = 1
 _MAX_BYTES = 500_000_000
+_MAX_TEXT_BYTES = 10_000_000
 _REFINEMENT = "refinement.npz"
 _ARRAYS = ("mean", "graph", "densities")
 
@@ -80,10 +81,8 @@ def _bundled() -> Model:
 def _read(path: Path) -> Model:
     # ONNX Runtime's errors share no base class but Exception.
     problem = "it is not a napari-ceph model, or it is damaged"
-    with blaming(path, problem, Exception), zipfile.ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > _MAX_BYTES:
-            cause = f"it is over the limit of {_MAX_BYTES // 10**6} MB for a model"
-            raise FileError(path, cause)
+    with blaming(path, problem, Exception), _opened(path) as archive:
+        _check_size(archive, path)
         content = json.loads(archive.read("model.json"))
         if content.get("format") != _FORMAT:
             raise FileError(path, "it is not a napari-ceph model")
@@ -109,6 +108,33 @@ def _read(path: Path) -> Model:
         )
         _check_parts_agree(model)
         return model
+
+
+def _opened(path: Path) -> zipfile.ZipFile:
+    with path.open("rb") as stream:
+        start = stream.read(2)
+    if not start:
+        raise FileError(path, "the file is empty")
+    if start == b"PK" and not zipfile.is_zipfile(path):
+        raise FileError(path, "the file is cut off, or damaged at its end")
+    return zipfile.ZipFile(path)
+
+
+def _check_size(archive: zipfile.ZipFile, path: Path) -> None:
+    """By the headers, and with the arrays' own archives unpacked too."""
+    total = 0
+    for member in archive.infolist():
+        size = member.file_size
+        if member.filename.endswith(".npz") and total + size <= _MAX_BYTES:
+            with archive.open(member) as stream, zipfile.ZipFile(stream) as arrays:
+                size = max(size, sum(each.file_size for each in arrays.infolist()))
+        if member.filename.endswith(".json") and size > _MAX_TEXT_BYTES:
+            limit = f"{_MAX_TEXT_BYTES // 10**6} MB for a model's description"
+            raise FileError(path, f"it is over the limit of {limit}")
+        total += size
+    if total > _MAX_BYTES:
+        limit = f"{_MAX_BYTES // 10**6} MB for a model"
+        raise FileError(path, f"it is over the limit of {limit}")
 
 
 def _array(archive: zipfile.ZipFile, name: str) -> NDArray:
