@@ -1,15 +1,23 @@
-"""`train` with its defaults on ten ISBI images, scored before and after."""
+"""`train` with its defaults on the first few isbi/train images, scored on test1."""
 
+import argparse
 import time
+from pathlib import Path
 
 from common import isbi
 from landmarks import score
 
 import napari_ceph as ceph
 
-examples = [file.load() for file in isbi("train")[:10]]
-start = time.perf_counter()
-model = ceph.train(examples)
-print(f"Trained in {time.perf_counter() - start:.0f} s")
-for name, each in (("bundled", ceph.load_model()), ("fine-tuned", model)):
-    score(each, (file.load() for file in isbi("train")[100:]), name)
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("counts", type=int, nargs="*", default=[1, 5, 10, 25, 50, 150])
+parser.add_argument("--out", type=Path, help="keep the last model")
+options = parser.parse_args()
+for count in options.counts:
+    start = time.perf_counter()
+    model = ceph.train(file.load() for file in isbi("train")[:count])
+    seconds, card = time.perf_counter() - start, model.card
+    print(f"{card.steps} steps in {seconds:.0f} s, {card.held_out_images} held out")
+    if options.out:
+        ceph.save_model(model, options.out)
+    score(model, (file.load() for file in isbi("test1")), f"{count} images")

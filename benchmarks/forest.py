@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from common import DATA, aariz, index
-from landmarks import report, score
+from landmarks import report, score, turned
 from sklearn.ensemble import RandomForestClassifier
 
 import napari_ceph as ceph
@@ -142,7 +142,7 @@ def dense_seconds(model, data):
     return time.perf_counter() - start
 
 
-def on_isbi(preset):
+def on_isbi(preset, out):
     model, data = trained(senior("train"), preset=preset)
     variants = {"as trained": model} | stages(model, data)
     pairs, seconds = {name: [] for name in variants}, []
@@ -163,6 +163,11 @@ def on_isbi(preset):
     for name, mre, sdr in zip(isbi_names(), PAPER_MRE, PAPER_SDR, strict=True):
         ours = evaluation.by_landmark[name]
         print(f"| {name} | {mre} | {sdr} | {ours.mre_mm:.2f} | {ours.sdr['2']:.0f} |")
+    rng = np.random.default_rng(0)
+    score(model, (turned(e.load(), rng) for e in senior("test1")[::5]), "30, turned")
+    score(model, (each.load() for each in senior("test1")[::5]), "the same, upright")
+    if out:
+        ceph.save_model(model, out)
     if preset == "paper":
         print(f"Dense matrix and predict_proba: {dense_seconds(model, data):.1f} s")
 
@@ -179,5 +184,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data_set", choices=["isbi", "aariz"])
     parser.add_argument("preset", choices=["default", "paper"])
+    parser.add_argument("--out", type=Path, help="keep the ISBI model")
     options = parser.parse_args()
-    {"isbi": on_isbi, "aariz": on_aariz}[options.data_set](options.preset)
+    if options.data_set == "isbi":
+        on_isbi(options.preset, options.out)
+    else:
+        on_aariz(options.preset)

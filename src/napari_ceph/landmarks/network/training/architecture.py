@@ -16,6 +16,7 @@ _STAGES = (
 )
 _PYRAMID_STAGES = (1, 2, 4, 5)
 _PYRAMID_WIDTH = 64
+_GENERAL_STAGES = 3
 
 
 class Unit(nn.Module):
@@ -113,6 +114,11 @@ class HeatmapNetwork(nn.Module):
         for module in self.modules():
             if isinstance(module, nn.BatchNorm2d):
                 module.eval()
+
+    def freeze_first_stages(self) -> None:
+        """They cost the most to train, and a few new images teach them nothing."""
+        for module in (self.stem, self.stages[:_GENERAL_STAGES]):
+            module.requires_grad_(False)
 
     def load_imagenet(self, weights: dict[str, Tensor]) -> None:
         """Fill the backbone from the state of timm's `efficientnet_lite0`."""

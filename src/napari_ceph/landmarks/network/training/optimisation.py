@@ -44,7 +44,9 @@ def optimise(
     """Train `network` in place, resuming from `checkpoint` if that file exists."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-    peak_rate = 3e-4 if fine_tuning else 1.5e-3
+    peak_rate = 6e-4 if fine_tuning else 1.5e-3
+    if fine_tuning:
+        network.freeze_first_stages()
     # Overviews and close-ups differ in their batch statistics, so the last steps
     # use the shared ones that detection will.
     frozen_from = 0 if fine_tuning else round(0.7 * steps)

@@ -12,8 +12,10 @@ from napari_ceph.landmarks.recipe import Progress, Step
 from napari_ceph.landmarks.training_set import TrainingSet
 
 STEPS_FROM_IMAGENET = 8000
-STEPS_FOR_KNOWN_LANDMARKS = 400
-STEPS_FOR_NEW_LANDMARKS = 1000
+# Fine-tuning takes this many for one image, times the root of the images' number.
+STEPS_FOR_ONE_IMAGE = 130
+MOST_FINE_TUNING_STEPS = 1200
+FEWEST_STEPS_FOR_NEW_LANDMARKS = 1000
 
 
 class Run:
@@ -62,5 +64,7 @@ class Run:
     def _default_steps(self) -> int:
         if not self._onnx:
             return STEPS_FROM_IMAGENET
-        known = set(self._data.names) <= set(self._known)
-        return STEPS_FOR_KNOWN_LANDMARKS if known else STEPS_FOR_NEW_LANDMARKS
+        steps = round(STEPS_FOR_ONE_IMAGE * len(self._data.fitted) ** 0.5)
+        if not set(self._data.names) <= set(self._known):
+            steps = max(steps, FEWEST_STEPS_FOR_NEW_LANDMARKS)
+        return min(steps, MOST_FINE_TUNING_STEPS)
