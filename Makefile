@@ -7,7 +7,7 @@ demo: .venv/.demo
 	scripts/demo $(BIN)
 
 test: lint
-	scripts/with-display $(BIN)/pytest
+	OMP_NUM_THREADS=1 scripts/with-display $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check
@@ -23,6 +23,8 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --editable . "napari[pyqt6]"
 	touch $@
 
+# Compiling on every core, and not the libraries' own tests, is quicker than pip's way.
 .venv/.dev: pyproject.toml napari.yaml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable ".[dev]"
+	$(BIN)/pip install --quiet --no-compile --editable ".[dev]"
+	$(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib src || true
 	touch $@ .venv/.demo
