@@ -39,6 +39,7 @@ SCALE_SOURCES = {
 POINT_SIZE = 1.5
 TEXT_HEIGHT = 2.6
 _FAIR_RADIUS = 1.5
+_FEW_POINTS = 15
 _LETTER_WIDTH = 0.68 * TEXT_HEIGHT
 
 # Where a label can stand: -1, 0 or 1 to the right, plus i times the lines down.
@@ -85,7 +86,7 @@ class Layout:
 
 def least_extent(image: ImageInfo) -> float:
     """The size to draw for while too few points are placed to show the head's."""
-    return min(image.width, image.height * image.pixel_aspect) / 3
+    return min(image.width, image.height * image.pixel_aspect) / 2
 
 
 def unit_of(tracing: Tracing) -> float:
@@ -137,7 +138,7 @@ def ruler_lines(ruler: Ruler) -> NDArray[np.float64]:
 
 def _unit(places: NDArray, least_extent: float) -> float:
     size = max(np.ptp(places.real), np.ptp(places.imag)) if len(places) else 0
-    return max(size, least_extent, 100) / 100
+    return max(size, least_extent if len(places) < _FEW_POINTS else 0, 100) / 100
 
 
 def look_of(landmark: Landmark, unit: float) -> Look:

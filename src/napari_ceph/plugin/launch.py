@@ -11,7 +11,14 @@ from napari_ceph.plugin import reader
 
 PLUGIN = "napari-ceph"
 DETECT, REVIEW = "Detect landmarks", "Label and review"
-WIDGETS = (DETECT, "Calibrate ruler", REVIEW, "Train model", "Analyse")
+# Five whole names would not fit on the tabs.
+_TABS = {
+    DETECT: "Detect",
+    "Calibrate ruler": "Calibrate",
+    REVIEW: "Review",
+    "Train model": "Train",
+    "Analyse": "Analyse",
+}
 
 
 def launch(path: Path | None) -> None:
@@ -37,8 +44,10 @@ def populate(
 ) -> None:
     docked = {
         name: viewer.window.add_plugin_dock_widget(PLUGIN, name, tabify=name != DETECT)
-        for name in WIDGETS
+        for name in _TABS
     }
+    for name, (dock, _) in docked.items():
+        dock.setWindowTitle(_TABS[name])
     dock, widget = docked[REVIEW if folder else DETECT]
     dock.show()
     dock.raise_()

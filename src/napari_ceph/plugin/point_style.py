@@ -10,7 +10,7 @@ from napari_ceph import style
 from napari_ceph.cephalogram import Cephalogram
 from napari_ceph.tracing import Landmark
 
-FIXED_STYLE = {"ndim": 2, "border_color": "black", "canvas_size_limits": (7, 14)}
+FIXED_STYLE = {"ndim": 2, "border_color": "black", "canvas_size_limits": (3, 14)}
 _NEW_POINT = {"name": "", "source": "placed", "radius_px": np.nan, "flagged": False}
 _SPACES_IN_A_LETTER = 2
 _POINT_SIZE = 2  # In units: large enough to grab.

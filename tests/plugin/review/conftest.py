@@ -59,6 +59,18 @@ def gate(seen, monkeypatch):
     gate.set()
 
 
+@pytest.fixture(autouse=True)
+def read_each_ruler_once(seen, monkeypatch):
+    def remembering(image, tracing=None):
+        key = "ruler", image.pixels.shape, image.info.fingerprint
+        if key not in seen:
+            seen[key] = ceph.calibrate(image, tracing)
+        return seen[key]
+
+    for module in ("pipeline", "review.lookahead"):
+        monkeypatch.setattr(f"napari_ceph.{module}.calibrate", remembering)
+
+
 class Desk:
     """The widget on a viewer, and what a test wants to know of them."""
 

@@ -37,6 +37,7 @@ def test_an_image_is_reviewed_by_keyboard(desk, user, root):
     desk.open(root)
     widget, camera = desk.widget, desk.viewer.scene.camera
     assert list(desk.states.values()) == ["detected", "new", "new", "new"]
+    assert np.allclose(camera.center[1:], desk.points.extent.world.mean(axis=0))
     widget.solve_again.click()
     flag(desk, {"Po": 8, "Go": 12})
     whole, before = camera.zoom, desk.on_layer

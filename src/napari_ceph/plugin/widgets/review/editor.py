@@ -32,6 +32,7 @@ class Editor(QObject):
         self._viewer, self._keeper, self._image = viewer, keeper, image
         self._seen: Record | None = None
         self._last_placed: str | None = None
+        self._unframed: Record | None = None
         keeper.changed.connect(self._on_change)
         keeper.added.connect(self._on_added)
         keeper.selection_changed.connect(self._on_selection)
@@ -68,6 +69,7 @@ class Editor(QObject):
         by_hand = not (self._keeper.workspace.round.detects or record.tracing.reviewed)
         self.go_to(next(iter(self._missing()), None) if by_hand else None)
         self.show_whole()
+        self._unframed = None if record.tracing.landmarks else record
 
     def go_to(self, name: str | None, *, place: bool = False) -> None:
         """Zoom to a landmark's point or, if it has none, have a click place it."""
@@ -215,4 +217,9 @@ class Editor(QObject):
     def _on_change(self) -> None:
         if self.record is not self._seen:
             self._seen, self.current, self._last_placed = self.record, None, None
+        if (record := self._unframed) and record.tracing.landmarks:
+            self._unframed = None
+            # Points that arrive late fill the canvas too, unless work has begun.
+            if record is self.record and record.detection and self.current is None:
+                self.show_whole()
         self.changed.emit()

@@ -89,6 +89,7 @@ class ReviewWidget(QWidget):
 
     def attempt(self, command: Callable[[], object]) -> None:
         self._in_use, self._failure, before = True, "", self.editor.current
+        self.setFocus()  # From here, unlike from napari's lists, keys reach the canvas.
         try:
             command()
         except CephError as error:
