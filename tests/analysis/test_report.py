@@ -1,23 +1,27 @@
+import re
+
+import matplotlib
 import numpy as np
 import pytest
-from matplotlib.backends.backend_pdf import RendererPdf
 from worked_examples import POINTS, mapped, traced
 
 import napari_ceph as ceph
 from napari_ceph.analysis.pdf import fonts
+from napari_ceph.analysis.pdf.document import Document
+from napari_ceph.analysis.pdf.lettering import Lettering
 from napari_ceph.analysis.pdf.page import Page
 
 
 @pytest.fixture
 def printed(monkeypatch):
     """Every text that reaches a PDF file."""
-    texts, draw = [], RendererPdf.draw_text
+    texts, draw = [], Lettering.draw
 
-    def record(renderer, pen, x, y, text, *more, **options):
+    def record(lettering, renderer, pen, at, text, *more):
         texts.append(text)
-        draw(renderer, pen, x, y, text, *more, **options)
+        draw(lettering, renderer, pen, at, text, *more)
 
-    monkeypatch.setattr(RendererPdf, "draw_text", record)
+    monkeypatch.setattr(Lettering, "draw", record)
     return texts
 
 
@@ -59,6 +63,24 @@ def test_a_font_is_found_for_what_the_usual_one_lacks():
     script_a = "\U0001d49c"  # matplotlib's STIX fonts have it.
     assert len(fonts.properties(script_a, 8, False).get_family()) == 2
     assert not fonts.unprintable(script_a)
+
+
+def test_a_japanese_name_prints_on_any_computer(tmp_path):
+    assert not Document("Report", "山田 たろう").save(tmp_path / "r.pdf")
+
+
+def test_repeated_text_is_written_in_the_font_and_codes_of_its_first_time(tmp_path):
+    document = Document("", "")
+    document.paragraph("(8° ± 2)")
+    document.paragraph("(2° ± 8)")
+    with matplotlib.rc_context({"pdf.compression": 0}):
+        document.save(tmp_path / "r.pdf")
+    content = (tmp_path / "r.pdf").read_bytes()
+    first, second = re.findall(rb"(/F\d+) 8\.5 Tf(.*?)ET", content, re.S)
+    codes = [b"".join(re.findall(rb"[\xb0\xb1]", each[1])) for each in (first, second)]
+    assert first[0] == second[0]
+    assert codes == [b"\xb0\xb1"] * 2
+    assert b"(\\(2\xb0 \xb1 8\\)) Tj" in second[1]
 
 
 def test_another_images_tracing_is_refused(tmp_path):

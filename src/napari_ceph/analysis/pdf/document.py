@@ -11,6 +11,7 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
 from napari_ceph.analysis.pdf import fonts
+from napari_ceph.analysis.pdf.lettering import Lettering
 from napari_ceph.analysis.pdf.page import (
     GREY,
     HEIGHT,
@@ -57,7 +58,8 @@ class Document:
 
     def __init__(self, title: str, subject: str) -> None:
         self._title, self._subject = title, subject
-        self._pages = [Page()]
+        self._lettering = Lettering()
+        self._pages = [Page(self._lettering)]
         self.top = MARGIN
         today = date.today().isoformat()
         self.page.text(complex(WIDTH - MARGIN, MARGIN + 4), today, 9, GREY, align=RIGHT)
@@ -74,7 +76,7 @@ class Document:
         """Start a new page unless this one has the room, and say whether it did."""
         if self.top + height <= BOTTOM or self.top == MARGIN:
             return False
-        self._pages.append(Page())
+        self._pages.append(Page(self._lettering))
         self.top = MARGIN
         subject = fonts.wrap(self._subject, ROOM - 20, 7)[0]
         self.page.text(complex(MARGIN, HEIGHT - 11), subject, 7, GREY)
@@ -102,17 +104,21 @@ class Document:
         self._rule(GREY)
 
     def row(
-        self, columns: Sequence[Column], cells: Sequence[str]
+        self,
+        columns: Sequence[Column],
+        cells: Sequence[str],
+        own_columns: Sequence[Column] | None = None,
     ) -> tuple[float, float]:
         """Add a table's row, and give its top and bottom."""
+        own_columns = own_columns or columns
         lines = [
             fonts.wrap(cell, column.width - _GAP, _CELL_SIZE)
-            for column, cell in zip(columns, cells, strict=True)
+            for column, cell in zip(own_columns, cells, strict=True)
         ]
         height = ROW + (max(map(len, lines)) - 1) * _CELL_SIZE * _LEADING
         if self.make_room(height):
             self.header(columns)
-        self._cells(columns, lines, None)
+        self._cells(own_columns, lines, None)
         self.top += height
         self._rule(RULE)
         return self.top - height, self.top

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from contextlib import suppress
 from functools import cache
+from importlib.util import find_spec
 
 from matplotlib import font_manager
 from matplotlib.font_manager import FontProperties, fontManager
@@ -91,7 +92,8 @@ def _installed() -> list[tuple[str, str, int]]:
     """The family, file and face of each upright font, the plainest first."""
     # matplotlib lists the system's fonts once, and so misses any installed since.
     listed = {entry.fname for entry in fontManager.ttflist}
-    for path in set(font_manager.findSystemFonts()) - listed:
+    shipped = _shipped()
+    for path in {*font_manager.findSystemFonts(), *shipped} - listed:
         with suppress(OSError, RuntimeError, ValueError):
             fontManager.addfont(path)
     upright = [
@@ -100,5 +102,20 @@ def _installed() -> list[tuple[str, str, int]]:
         if entry.style == "normal"
         and "lastresort" not in entry.name.lower().replace(" ", "")
     ]
-    upright.sort(key=lambda e: (e.weight != 400, "Sans" not in e.name, e.name))
+    # One installed font for a whole name looks better than the shipped one for a part.
+    upright.sort(
+        key=lambda e: (
+            e.fname in shipped,
+            e.weight != 400,
+            "Sans" not in e.name,
+            e.name,
+        )
+    )
     return list(dict.fromkeys((e.name, e.fname, e.index) for e in upright))
+
+
+def _shipped() -> list[str]:
+    """The fonts that come with napari, which have kana and some 5,000 kanji."""
+    spec = find_spec("napari_resources")
+    folders = spec and spec.submodule_search_locations
+    return font_manager.findSystemFonts(list(folders)) if folders else []

@@ -11,25 +11,24 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.colors import to_rgba
 from matplotlib.path import Path
-from matplotlib.text import Text
 from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
 
 from napari_ceph.analysis.pdf import fonts
+from napari_ceph.analysis.pdf.lettering import Lettering
 
 WIDTH, HEIGHT = 210.0, 297.0
 INK, GREY, RULE = "#1A1A1A", "#5F6368", "#D0D3D8"
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 
 _TO_POINTS = Affine2D().scale(1, -1).translate(0, HEIGHT).scale(1 / fonts.MM_PER_POINT)
-# Without kerning and ligatures, text is quicker to draw, and is found as typed.
-_PLAIN = Text(fontfeatures=["-kern", "-liga"])
 _CORNERS = {"disc": (12, 0.0), "diamond": (4, 0.0), "square": (4, np.pi / 4)}
 
 
 class Page(Artist):
-    def __init__(self) -> None:
+    def __init__(self, lettering: Lettering) -> None:
         super().__init__()
+        self._lettering = lettering
         self.unprintable: set[str] = set()
         self._steps: list[Callable[[Any, Any], None]] = []
 
@@ -48,13 +47,11 @@ class Page(Artist):
             return
         self.unprintable |= fonts.unprintable(text)
         left = at.real - align * fonts.width(text, size, bold)
-        x, y = left, HEIGHT - at.imag - 0.35 * size * fonts.MM_PER_POINT
-        font = fonts.properties(text, size, bold)
+        start = complex(left, HEIGHT - at.imag) / fonts.MM_PER_POINT - 0.35j * size
 
         def step(renderer: Any, pen: Any) -> None:
             pen.set_foreground(colour)
-            place = (x / fonts.MM_PER_POINT, y / fonts.MM_PER_POINT)
-            renderer.draw_text(pen, *place, text, font, 0, mtext=_PLAIN)
+            self._lettering.draw(renderer, pen, start, text, size, bold)
 
         self._steps.append(step)
 
@@ -112,7 +109,7 @@ class Page(Artist):
         size = (last - first) / fonts.MM_PER_POINT
         stretch = Affine2D().scale(size.real, size.imag)
         # The renderer takes the bottom row first.
-        rows = grey[::-1, :, None].repeat(3, axis=2)
+        rows = grey[::-1, :, None]
         self._steps.append(
             lambda renderer, pen: renderer.draw_image(pen, x, y, rows, stretch)
         )
