@@ -122,6 +122,7 @@ def test_what_cannot_be_superimposed(later, on, cause):
         (["pre", "post", "later"], [None] * 3, [0, 1, 2]),
         (["post", "pre", "later"], [14, 12, 20], [1, 0, 2]),
         (["2021-01-30", "2020-12-01", "2021-02-01"], [12, 12, 12], [1, 0, 2]),
+        (["Post-treatment", "pre", "Follow-up"], [None] * 3, [1, 0, 2]),
     ],
 )
 def test_the_order_of_visits(labels, ages, order):

@@ -1,7 +1,9 @@
+import json
 import os
 
+import numpy as np
 import pytest
-from helpers import read_rows, texture, write_aariz
+from helpers import read_rows, texture, write_aariz, write_dicom
 from PIL import Image
 from worked_examples import POINTS, mapped, traced, without, write_head
 
@@ -65,11 +67,74 @@ def test_wrong_calls(run, folder, tmp_path):
         ("measure", folder, "--sex", "2"),
         ("measure", folder, "--changes", tmp_path / "c.csv"),
         ("measure", folder, "--study", study, "--csv", study),
+        ("measure", folder, "--labels", folder, "--labels", tmp_path),
         ("agreement", folder, "--labels", folder),
         ("agreement", folder, "--labels", folder, "--labels", folder),
     ):
         assert run(*arguments).exit_code == 2
     assert study.read_text().endswith("9")
+
+
+def sna(run, image, *options):
+    table = image.parent / "sna.csv"
+    result = run("measure", image, "--analysis", "isbi", "--csv", table, *options)
+    assert result.exit_code == 0
+    return next(
+        float(r["value"]) for r in read_rows(table) if r["measurement"] == "SNA"
+    )
+
+
+def test_the_aspect_counts_whether_the_header_or_the_tracing_states_it(run, tmp_path):
+    squashed = mapped(lambda z: complex(z.real, z.imag / 2))
+    png = write_head(tmp_path / "head.png", squashed, source="manual")
+    content = json.loads(tracing_path(png).read_text())
+    dicom = tmp_path / "other.dcm"
+    write_dicom(dicom, np.zeros((190, 170), np.uint16), PixelAspectRatio=[2, 1])
+    tracing_path(dicom).write_text(json.dumps(content))
+    content["image"]["pixel_aspect"] = 2
+    tracing_path(png).write_text(json.dumps(content))
+    assert run("calibrate", png).exit_code == 0
+    write_aariz(tmp_path / "labels" / "head.json", mapped(lambda z: z / 10, squashed))
+    for call in ((dicom,), (png,), (png, "--labels", tmp_path / "labels")):
+        assert sna(run, *call) == pytest.approx(82.79, abs=0.01)
+    assert ceph.find_labelled(png)[0].load().truth.image.pixel_aspect == 2
+
+
+def test_a_tracing_file_with_aliases_given_in_its_images_place(run, tmp_path):
+    points = {"Sella": POINTS["S"], "nasion": POINTS["N"], "A": POINTS["A"]}
+    image = write_head(tmp_path / "head.png", points)
+    assert sna(run, tracing_path(image)) == pytest.approx(82.79, abs=0.01)
+
+
+def test_no_table_replaces_labels(run, folder, tmp_path):
+    typed, converted = tmp_path / "typed.csv", tmp_path / "labels" / "landmarks.csv"
+    typed.write_text("image;landmark;x_px;y_px\nceph;S;1;2")
+    run("convert", folder, "--to", "csv", "--out", converted.parent)
+    for arguments in (
+        ("detect", folder, "--csv", typed),
+        ("measure", folder, "--labels", converted.parent, "--csv", converted),
+    ):
+        before = arguments[-1].read_bytes()
+        assert run(*arguments).exit_code == 2
+        assert arguments[-1].read_bytes() == before
+
+
+def test_minus_one_is_no_place(run, folder, tmp_path):
+    labels = tmp_path / "wide.csv"
+    labels.write_text("image,S_x,S_y,N_x,N_y,A_x,A_y\nceph,50,76,118,51,-1,-1")
+    result = run("measure", folder / "P1", "--labels", labels)
+    assert "A is at (-1, -1), outside" in result.stderr
+
+
+def test_a_path_that_the_system_refuses_is_named(run, folder):
+    for arguments in (("x" * 300,), (folder, "--csv", "x" * 300 + ".csv")):
+        result = run("measure", *arguments)
+        assert result.exit_code == 1
+        assert "xxx" in result.stderr
+
+
+def test_the_version(run):
+    assert run("--version").stdout.startswith("napari-ceph 0")
 
 
 def test_a_large_study_decodes_only_the_images_in_doubt(run, tmp_path, monkeypatch):
@@ -110,6 +175,7 @@ def test_superimposing(run, folder, tmp_path):
     images = [folder / patient / "ceph.png" for patient in ("P1", "P2")]
     table, pdf = tmp_path / "moves.csv", tmp_path / "moves.pdf"
     options = ("--on", "N", "S", "--analysis", "tweed", "--csv", table, "--pdf", pdf)
+    run("superimpose", *images, *options[:-2])  # Its own table is no label file.
     result = run("superimpose", *images, *options)
     assert result.exit_code == 0
     assert "on N-S at N, from P1/ceph.png to P2/ceph.png" in result.stdout

@@ -59,6 +59,11 @@ def test_a_pngs_orientation_may_follow_its_pixels(tmp_path):
     assert read_info(path).width == PIXELS.shape[1]
 
 
+def test_unreadable_tags_do_not_spoil_a_sound_picture(tmp_path):
+    Image.fromarray(texture(0)).save(tmp_path / "a.png", exif=b"Exif\0\0garbage!")
+    assert np.array_equal(ceph.read_image(tmp_path / "a.png").pixels, texture(0))
+
+
 @pytest.mark.parametrize("dtype", ["u1", "u2"])
 def test_a_tiffs_thumbnail_is_passed_over(tmp_path, dtype):
     with tifffile.TiffWriter(tmp_path / "a.tif") as file:

@@ -9,12 +9,21 @@ import numpy as np
 
 from napari_ceph.analysis.findings import Results
 from napari_ceph.analysis.tables import Columns, crossed, texts
+from napari_ceph.io.spreadsheet import header_key
 from napari_ceph.io.study import Visit
 
 Pair = tuple[int, int]
 
 # T0 and T12, 3 and 10, or dates that start with the year.
 _COUNTED = re.compile(r"(\D*)(\d+(?:\.\d+)?|\d{4}[-/.]\d\d[-/.]\d\d)(\D*)")
+# The names of visits, from early to late.
+_STAGES = (
+    r"(pre|before|initial|baseline|start)(treatment|tx|op)?",
+    r"(mid|during|progress)(treatment|tx)?",
+    r"(post|after|final|end)(treatment|tx|op)?",
+    r"retention|followup",
+    r"postretention",
+)
 
 
 def visit_pairs(visits: Sequence[Visit]) -> list[Pair]:
@@ -85,7 +94,7 @@ def scale_warning(first: str, second: str) -> str:
 
 
 def _ranks(visits: Sequence[Visit]) -> list[tuple[float, float]]:
-    """By age, then by the visits' numbers. What is left ties, and keeps its order."""
+    """By age, then by the visits' numbers or names. Ties keep their order."""
     unranked = [0.0] * len(visits)
     ages = [visit.age for visit in visits if visit.age is not None]
     labels = [m for v in visits if (m := _COUNTED.fullmatch((v.visit or "").lower()))]
@@ -94,5 +103,12 @@ def _ranks(visits: Sequence[Visit]) -> list[tuple[float, float]]:
         float(m[2] if len(m[2]) < len("2000-01-01") else re.sub(r"\D", "", m[2]))
         for m in labels
     ]
+    stages = [at for v in visits if (at := _stage(v.visit or "")) is not None]
     by_age = ages if len(ages) == len(visits) else unranked
-    return list(zip(by_age, numbers if alike else unranked, strict=True))
+    by_stage = stages if len(stages) == len(visits) else unranked
+    return list(zip(by_age, numbers if alike else by_stage, strict=True))
+
+
+def _stage(name: str) -> float | None:
+    key = header_key(name)
+    return next((i for i, each in enumerate(_STAGES) if re.fullmatch(each, key)), None)

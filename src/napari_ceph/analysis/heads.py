@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from napari_ceph.analysis.definitions import FOLDER
-from napari_ceph.landmark_sets import aariz_names, typical_place
-from napari_ceph.tracing import Tracing
+from napari_ceph.landmark_sets import aariz_names, standard_names, typical_place
+from napari_ceph.tracing import Landmark, Tracing
 
 # A round normal distribution holds 90 % within this many SDs of its centre.
 _SDS_IN_A_RADIUS = math.sqrt(-2 * math.log(0.1))
@@ -46,8 +46,9 @@ class Heads:
         """The standard landmarks and those in `names`. No tracing is kept in memory."""
         names = list(dict.fromkeys([*aariz_names(), *names]))
         fields, pixels, sources = [], [], []
+        wanted = set(names)
         for tracing in tracings:
-            found = map(tracing.landmarks.get, names)
+            found = map(_with_symbols(tracing.landmarks, wanted).get, names)
             rows = [(e.x, e.y, e.radius_px, e.checked) if e else _ABSENT for e in found]
             fields.append(np.array(rows, float))
             pixels.append(tracing.millimetres(1, 1) or (1, tracing.image.pixel_aspect))
@@ -87,6 +88,19 @@ class Heads:
         tilt, long, short = anatomy()["slips"].get(name, (0, 1, 1))
         heading = self.spread[name] * self.forward * np.exp(1j * math.radians(tilt))
         return np.array([long * heading, 1j * short * heading])
+
+
+def _with_symbols(
+    landmarks: dict[str, Landmark], wanted: set[str]
+) -> dict[str, Landmark]:
+    """A Sella serves as S too, unless there is an S that is as well checked."""
+    if landmarks.keys() <= wanted:
+        return landmarks
+    known = dict(landmarks)
+    for symbol, each in zip(standard_names(landmarks), landmarks.values(), strict=True):
+        if symbol not in known or each.checked > known[symbol].checked:
+            known[symbol] = each
+    return known
 
 
 @cache

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from napari_ceph.cli import options, study
-from napari_ceph.cli.reporting import Batch, counted, say
+from napari_ceph.cli.reporting import Batch, say
+from napari_ceph.wording import counted
 
 if TYPE_CHECKING:
     from napari_ceph.analysis.agreement import Agreement

@@ -56,6 +56,7 @@ def calibrate(
         from napari_ceph.calibration import explain_scale  # A refusal need not wait.
 
         target = TracingFile(image, file.placed_in(out))
+        image = target.image
         tracing = (target.stored or Tracing(image=image.info)).replace(image=image.info)
         result = explain_scale(
             image, tracing, method=method, tick_mm=tick_mm, magnification=magnification

@@ -10,9 +10,10 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from napari_ceph.cli.options import MmPerPixel, OneReader
-from napari_ceph.cli.reporting import Batch, console, counted, say
+from napari_ceph.cli.options import MmPerPixel, OneReader, one_reader
+from napari_ceph.cli.reporting import Batch, console, say
 from napari_ceph.errors import CephError
+from napari_ceph.wording import counted
 
 if TYPE_CHECKING:
     from napari_ceph.io.conversion import Inputs, Item
@@ -51,7 +52,7 @@ def convert(
             metavar="PATH...", help="Images or label files, or folders of either."
         ),
     ],
-    labels: OneReader = None,
+    readers: OneReader = None,
     to: Annotated[
         str | None,
         typer.Option(
@@ -102,6 +103,7 @@ def convert(
     from napari_ceph.io import formats
     from napari_ceph.io.conversion import Inputs
 
+    labels = one_reader(readers)
     if not preview and not (to and out):
         raise typer.BadParameter("give --to and --out, or --preview")
     frame = _frame(origin, y_axis, x_axis, unit)

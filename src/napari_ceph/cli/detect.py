@@ -9,8 +9,9 @@ import typer
 
 from napari_ceph.cli import options
 from napari_ceph.cli.images import TracingFile, gather_images
-from napari_ceph.cli.reporting import Batch, counted, say
+from napari_ceph.cli.reporting import Batch, say
 from napari_ceph.errors import FileError, NotRecognisedError
+from napari_ceph.wording import counted
 
 if TYPE_CHECKING:
     from napari_ceph.io.folders import ImageFile
@@ -86,6 +87,7 @@ def _trace_file(
     from napari_ceph.style import describe_scale
 
     target = TracingFile(image, file.placed_in(out))
+    image = target.image
     try:
         tracing = trace_over(
             image,

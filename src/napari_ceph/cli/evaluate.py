@@ -10,9 +10,10 @@ from rich.table import Table
 from rich.text import Text
 
 from napari_ceph.cli import options
-from napari_ceph.cli.reporting import Batch, console, counted, say
+from napari_ceph.cli.reporting import Batch, console, say
 from napari_ceph.errors import FileError
 from napari_ceph.files import write_atomically
+from napari_ceph.wording import counted
 
 if TYPE_CHECKING:
     from napari_ceph.evaluation import Evaluation, Figures, RulerFigures

@@ -17,7 +17,10 @@ def gather_images(
     paths: list[Path], batch: Batch, *, need_distinct_names: bool
 ) -> list["ImageFile"]:
     from napari_ceph.io.folders import find_images, without_repeats
+    from napari_ceph.io.tracing_file import image_path, is_tracing_path
 
+    # A tracing file stands for its image, which a pattern such as * names as well.
+    paths = [image_path(path) if is_tracing_path(path) else path for path in paths]
     found = batch.map(find_images, paths, "Searching")
     images = without_repeats(image for images in found for image in images)
     first: dict[Path, ImageFile] = {}
@@ -31,14 +34,18 @@ def gather_images(
 
 
 class TracingFile:
-    """The tracing file of an image that lies, or would lie, at `place`."""
+    """The tracing file of an image that lies, or would lie, at `place`.
+
+    `image` is that image with what the file adds to it.
+    """
 
     def __init__(self, image: "Cephalogram", place: Path) -> None:
-        from napari_ceph.io.tracing_file import read_stored, tracing_path
+        from napari_ceph.io.tracing_file import as_traced, read_stored, tracing_path
 
-        self._image, self._place, self._path = image, place, tracing_path(place)
+        self._place, self._path = place, tracing_path(place)
         self._seen = self._version()
         self.stored = read_stored(self._path, image.info)
+        self.image = as_traced(image, self.stored)
 
     def update(self, tracing: "Tracing", overlay: bool) -> "Tracing":
         from napari_ceph.io.folders import OVERLAY_SUFFIX
@@ -46,13 +53,13 @@ class TracingFile:
         from napari_ceph.overlay import write_overlay
 
         if self._version() != self._seen:  # Someone has saved meanwhile.
-            self.stored = read_stored(self._path, self._image.info)
+            self.stored = read_stored(self._path, self.image.info)
         # Nothing here is a person's new work, so whatever the file holds of that wins.
         merged = tracing.over(self.stored, since=tracing)
         replace_tracing(merged, self._path)
         if overlay:
             picture = self._place.with_name(self._place.name + OVERLAY_SUFFIX)
-            write_overlay(self._image, merged, picture)
+            write_overlay(self.image, merged, picture)
         return merged
 
     def _version(self) -> tuple[int, ...] | None:

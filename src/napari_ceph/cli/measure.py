@@ -8,7 +8,8 @@ import typer
 
 from napari_ceph.cli import options, study
 from napari_ceph.cli.images import gather_images
-from napari_ceph.cli.reporting import Batch, counted, say
+from napari_ceph.cli.reporting import Batch, say
+from napari_ceph.wording import counted
 
 if TYPE_CHECKING:
     from napari_ceph.analysis.findings import Results
@@ -27,7 +28,7 @@ _CHANGE_HEADINGS = ("Analysis", "Measurement", "Earlier", "Later", "Change", "")
 
 def measure(
     paths: options.Paths,
-    labels: options.OneReader = None,
+    readers: options.OneReader = None,
     analyses: study.Analyses = None,
     mm_per_pixel: options.MmPerPixel = None,
     csv: Annotated[
@@ -56,6 +57,7 @@ def measure(
     from napari_ceph.analysis.sources import Source
     from napari_ceph.analysis.tables import measurement_table, write_table
 
+    labels = options.one_reader(readers)
     if changes and not study_file:
         raise typer.BadParameter("--changes needs --study, to know the patients.")
     chosen, typed = study.chosen_analyses(analyses), study.typed_visit(None, age, sex)

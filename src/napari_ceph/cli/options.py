@@ -1,5 +1,6 @@
 """Arguments that several commands share."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -33,13 +34,42 @@ def output_file(suffix: str) -> Callable[[Path | None], Path | None]:
             return None
         if path.name.lower().endswith(".ceph.json"):
             raise typer.BadParameter(f"{path} is the name of a tracing file")
-        if path.exists() and not path.is_file():
+        if not os.path.exists(path):  # noqa: PTH110 (Path.exists can raise.)
+            return path
+        if not path.is_file():
             raise typer.BadParameter(f"{path} is not a file")
-        if path.is_file() and path.stat().st_size and path.suffix.lower() != suffix:
+        if path.stat().st_size and path.suffix.lower() != suffix:
             raise typer.BadParameter(f"{path} exists, and is not a {suffix} file")
+        if suffix == ".csv" and holds_labels(path, but_detect=True):
+            raise typer.BadParameter(f"{path} exists, and holds labels")
         return path
 
     return check
+
+
+def holds_labels(table: Path, *, but_detect: bool = False) -> bool:
+    """Whether it is a label file. A table of `detect` can be made again."""
+    from napari_ceph.io.formats import identify
+    from napari_ceph.io.formats.record import Source
+    from napari_ceph.io.tables import LANDMARK_COLUMNS
+
+    try:
+        with table.open(encoding="utf-8", errors="replace") as stream:
+            header = tuple(stream.readline(1000).rstrip().split(","))
+        # Our results name landmarks too.
+        if "measurement" in header or (but_detect and header == LANDMARK_COLUMNS):
+            return False
+        return identify(Source(table)) is not None
+    except (OSError, CephError):
+        return False
+
+
+def one_reader(labels: list[Path] | None) -> Path | None:
+    """Left to itself, a second `--labels` would replace the first in silence."""
+    if labels and len(labels) > 1:
+        cause = "this command takes one reader's labels"
+        raise typer.BadParameter(cause, param_hint="--labels")
+    return labels[0] if labels else None
 
 
 Paths = Annotated[
@@ -82,7 +112,7 @@ Labels = Annotated[
     ),
 ]
 OneReader = Annotated[
-    Path | None,
+    list[Path] | None,
     typer.Option(
         "--labels",
         metavar="DIR",

@@ -1,5 +1,7 @@
 """`napari-ceph report`."""
 
+import atexit
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,7 +9,8 @@ import typer
 
 from napari_ceph.cli import options, study
 from napari_ceph.cli.images import gather_images
-from napari_ceph.cli.reporting import Batch, counted, say
+from napari_ceph.cli.reporting import Batch, say
+from napari_ceph.wording import counted
 
 if TYPE_CHECKING:
     from napari_ceph.io.folders import ImageFile
@@ -16,7 +19,7 @@ if TYPE_CHECKING:
 
 def report(
     paths: options.Paths,
-    labels: options.OneReader = None,
+    readers: options.OneReader = None,
     out: Annotated[
         Path | None,
         typer.Option(
@@ -40,6 +43,9 @@ def report(
     from napari_ceph.analysis.sources import Source
     from napari_ceph.io.images import read_image
 
+    # Collecting all that matplotlib made would be a tenth of one report's time.
+    atexit.register(gc.freeze)
+    labels = options.one_reader(readers)
     chosen, typed = (
         study.chosen_analyses(analyses),
         study.typed_visit(patient, age, sex),

@@ -8,8 +8,7 @@ import typer
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from napari_ceph.errors import CephError
-from napari_ceph.wording import counted as counted
+from napari_ceph.errors import CephError, FileError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -38,7 +37,7 @@ def progress_bar() -> Progress:
 
 
 def reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
-    """End the command with one sentence and status 1 on a `CephError`."""
+    """End the command with one sentence and status 1 on an error of the user's."""
 
     @wraps(command)
     def run(**arguments: object) -> None:
@@ -46,6 +45,11 @@ def reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
             command(**arguments)
         except CephError as error:
             say(error, stderr=True)
+            raise typer.Exit(1) from error
+        except OSError as error:
+            if not (error.filename and error.strerror):
+                raise
+            say(FileError(error.filename, error.strerror.lower()), stderr=True)
             raise typer.Exit(1) from error
 
     return run

@@ -9,9 +9,10 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from napari_ceph.cli.options import output_file
-from napari_ceph.cli.reporting import console, counted, say
+from napari_ceph.cli.options import holds_labels, output_file
+from napari_ceph.cli.reporting import console, say
 from napari_ceph.errors import CephError
+from napari_ceph.wording import counted
 
 if TYPE_CHECKING:
     from napari_ceph.analysis.definitions import Analysis
@@ -103,6 +104,8 @@ def check_outputs(
     for path in filter(None, outputs):
         if path.resolve() in taken:
             raise typer.BadParameter(f"{path} is already used by another option.")
+        if set(taken) & set(path.resolve().parents) and holds_labels(path):
+            raise typer.BadParameter(f"{path} exists, and holds labels")
         taken.append(path.resolve())
         check_writable(path)
 

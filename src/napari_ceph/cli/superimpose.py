@@ -22,7 +22,7 @@ def superimpose(
             help="The landmark to meet at, and the one to line up with.",
         ),
     ] = ("S", "N"),
-    labels: options.OneReader = None,
+    readers: options.OneReader = None,
     analyses: study.Analyses = None,
     mm_per_pixel: options.MmPerPixel = None,
     csv: options.Table = None,
@@ -33,6 +33,7 @@ def superimpose(
     from napari_ceph.analysis.sources import Source, named_apart
     from napari_ceph.analysis.tables import stacked, write_table
 
+    labels = options.one_reader(readers)
     chosen = study.chosen_analyses(analyses)
     study.check_outputs([csv, pdf], [labels])
     images = named_apart([earlier, later])

@@ -13,10 +13,11 @@ from rich.table import Table
 from rich.text import Text
 
 from napari_ceph.cli import options
-from napari_ceph.cli.reporting import console, counted, say
+from napari_ceph.cli.reporting import console, say
 from napari_ceph.cli.study import StudyFile
 from napari_ceph.errors import CephError
 from napari_ceph.files import check_writable
+from napari_ceph.wording import counted
 
 if TYPE_CHECKING:
     from napari_ceph.landmarks import recipe

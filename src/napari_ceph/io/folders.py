@@ -28,7 +28,9 @@ class ImageFile:
 
 def find_images(path: Path) -> list[ImageFile]:
     """The image at `path`, or all of those in that folder and its subfolders."""
-    if not path.is_dir():
+    with blaming(path, "it cannot be read"):
+        is_folder = path.is_dir()
+    if not is_folder:
         return [ImageFile(path, Path(path.name))]
     images = [
         ImageFile(path / below / entry.name, below / entry.name)

@@ -80,6 +80,8 @@ class LabelSet:
             if file in self.unreadable:
                 raise FileError(*self.unreadable[file].args)
         beside = self._beside(image, info) if self._index or not files else None
+        if beside:  # It may be all that says that the pixels are not square.
+            info = info.model_copy(update={"pixel_aspect": beside.image.pixel_aspect})
         beside = beside or Tracing(image=info)
         scale = self._scale or most_trusted([beside.scale, own_scale])
         target = Target.of(beside.replace(image=info, scale=scale), image.path)

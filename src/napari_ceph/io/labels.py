@@ -14,6 +14,7 @@ from napari_ceph.io.formats.placing import check_inside
 from napari_ceph.io.images import read_image
 from napari_ceph.io.label_set import LabelSet as LabelSet
 from napari_ceph.io.label_set import most_trusted
+from napari_ceph.io.tracing_file import as_traced
 from napari_ceph.tracing import Landmark, Scale, Tracing
 
 Reading = dict[str, tuple[float, float]]
@@ -67,6 +68,7 @@ class LabelledFile:
         detected: set[str] = set()
         for reader, files in zip(self.readers, self.label_files, strict=True):
             tracing = reader.read(self.image, files, image.info, image.scale)
+            image = as_traced(image, tracing)
             scales.append(tracing.scale)
             checked |= tracing.checked.keys()
             absent |= tracing.checked.keys() - tracing.checked_points.keys()

@@ -106,7 +106,10 @@ def _open(stream: BinaryIO, path: Path) -> tuple[ImageFile, int]:
             if exif := _png_exif(stream):
                 picture.info["exif"] = exif
         # A PNG's own method would decode the pixels, to see what follows them.
-        exif_tags = Image.Image.getexif(picture)
+        try:
+            exif_tags = Image.Image.getexif(picture)
+        except (SyntaxError, ValueError, struct.error):
+            return picture, 1  # Viewers pass over tags that they cannot read.
         return picture, exif_tags.get(ExifTags.Base.Orientation, 1)
 
 

@@ -1,9 +1,10 @@
 """`<image file name>.ceph.json`: a tracing on disk."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
-from napari_ceph.cephalogram import mismatch
+from napari_ceph.cephalogram import Cephalogram, mismatch
 from napari_ceph.errors import FileError, blaming
 from napari_ceph.files import write_atomically
 from napari_ceph.io.text import read_json
@@ -54,10 +55,25 @@ def read_stored(path: Path, image: ImageInfo) -> Tracing | None:
     stored = read_tracing(path)
     cause = mismatch(stored.image, image)
     if cause is None:
-        return stored
+        return with_aspect_of(stored, image)
     if stored.checked or stored.has_manual_scale:
         raise FileError(path, f"{cause}; restore that image or move this file away")
     return None
+
+
+def with_aspect_of(tracing: Tracing, image: ImageInfo) -> Tracing:
+    """A tracing that leaves the aspect out must not make the image's pixels square."""
+    if image.pixel_aspect in (1, tracing.image.pixel_aspect):
+        return tracing
+    aspect = {"pixel_aspect": image.pixel_aspect}
+    return tracing.replace(image=tracing.image.model_copy(update=aspect))
+
+
+def as_traced(image: Cephalogram, tracing: Tracing | None) -> Cephalogram:
+    """The image with the aspect that only its tracing states, as beside a PNG."""
+    if tracing is None or image.pixel_aspect != 1 or tracing.image.pixel_aspect == 1:
+        return image
+    return replace(image, pixel_aspect=tracing.image.pixel_aspect)
 
 
 def write_tracing(

@@ -19,6 +19,7 @@ from napari_ceph.cephalogram import Cephalogram, mismatch
 from napari_ceph.errors import FileError
 from napari_ceph.io.images import read_image
 from napari_ceph.io.study import Visit
+from napari_ceph.io.tracing_file import with_aspect_of
 from napari_ceph.tracing import Tracing
 
 _CHART = 30.0
@@ -31,6 +32,8 @@ _COLUMNS = (
     Column("Reading", ROOM - _CHART - 114),
     Column(wording.CHART_HEADING, _CHART, CENTRE),
 )
+# A row without a mark lends the chart's room to its words.
+_UNCHARTED = (*_COLUMNS[:-2], Column("Reading", ROOM - 114), Column("", 0))
 _BAND, _INSIDE, _OUTSIDE = "#5B9BD540", "#1F4E79", "#D55E00"
 _CAVEAT = (
     "The bundled norms are quoted at second hand, and most come from small groups of "
@@ -68,6 +71,7 @@ def write_report(
 ) -> str:
     if cause := mismatch(tracing.image, image.info):
         raise FileError(image.label, f"the tracing is not this image's: {cause}")
+    tracing = with_aspect_of(tracing, image.info)
     results = Results.of([(visit, tracing)], analyses)
     document = Document("Cephalometric report", visit.image)
     document.paragraph(wording.describe_visit(visit), 10)
@@ -88,7 +92,8 @@ def _draw_analysis(document: Document, analysis: Analysis, rows: list[Row]) -> N
     marks = []
     for row in rows:
         figures = (row.value, row.error, row.norm, row.deviation)
-        top, bottom = document.row(_COLUMNS, [row.name, *figures, row.marked_words, ""])
+        cells = [row.name, *figures, row.marked_words, ""]
+        top, bottom = document.row(_COLUMNS, cells, None if row.mark else _UNCHARTED)
         if row.mark:
             band = complex(_chart_x(-1), top), complex(_chart_x(1), bottom)
             document.page.box(*band, _BAND)

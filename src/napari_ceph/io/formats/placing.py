@@ -96,7 +96,7 @@ def outside(points: dict[str, XY], size: tuple[int, int]) -> list[str]:
     return [
         name
         for name, (x, y) in points.items()
-        if not (-1 <= x <= width and -1 <= y <= height)
+        if not (-1 < x <= width and -1 < y <= height)
     ]
 
 
