@@ -210,3 +210,13 @@ def test_reviewing_points_narrows_the_bar_and_is_reported():
     assert list(after.reviewed[["SNA", "SNB"]]) == [True, False]
     assert np.isnan(after.error.SNA)
     assert not after.borderline.SNA
+
+
+def test_a_data_frames_empty_sex_is_unknown():
+    table = ceph.measure(traced(), "mcnamara", age=30, sex=np.nan)
+    assert table.norm.isna().all()
+
+
+def test_a_path_in_a_tracings_place_is_explained():
+    with pytest.raises(ceph.CephError, match="read_tracing"):
+        ceph.measure("head.png.ceph.json")

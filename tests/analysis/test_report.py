@@ -83,6 +83,16 @@ def test_repeated_text_is_written_in_the_font_and_codes_of_its_first_time(tmp_pa
     assert b"(\\(2\xb0 \xb1 8\\)) Tj" in second[1]
 
 
+def test_a_bright_label_does_not_black_out_the_picture(monkeypatch, tmp_path):
+    pixels = np.add.outer(np.arange(190), np.arange(170)).astype(np.uint16) * 11
+    pixels[90:94, 80:100] = 65535
+    image, pictures = ceph.Cephalogram(pixels), []
+    monkeypatch.setattr(Page, "picture", lambda _, grey, *more: pictures.append(grey))
+    tracing = traced(mapped(lambda z: z / 10), 1).replace(image=image.info)
+    ceph.report(image, tracing, tmp_path / "r.pdf", "tweed")
+    assert np.median(pictures[0]) > 80
+
+
 def test_another_images_tracing_is_refused(tmp_path):
     with pytest.raises(ceph.CephError, match="not this image's"):
         ceph.report(ceph.Cephalogram(np.zeros((9, 9))), traced(), tmp_path / "r.pdf")

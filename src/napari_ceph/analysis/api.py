@@ -52,7 +52,9 @@ def person(
 ) -> Visit:
     """A visit from what a user typed."""
     try:
-        return Visit(patient=patient, age=checked_age(age), sex=standard_sex(sex or ""))
+        # An empty cell of a DataFrame is NaN, whatever its column holds.
+        known = standard_sex(str(sex or ""))
+        return Visit(patient=patient, age=checked_age(age), sex=known)
     except ValueError as error:
         raise CephError(f"T{str(error)[1:]}.") from error
 
@@ -80,6 +82,8 @@ def _results(
     study: Study | Path | str | None,
     default: Visit,
 ) -> Results:
+    if isinstance(tracings, Path | str):
+        raise CephError(f"{tracings} is a path: give `read_tracing` or `trace` of it.")
     if isinstance(tracings, Mapping):
         names, listed = list(map(str, tracings)), list(tracings.values())
     else:

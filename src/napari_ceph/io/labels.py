@@ -113,5 +113,7 @@ def find_labelled(
     ]
     if not found:
         where = " or ".join(map(str, labels)) or "a tracing file beside it"
+        if labels and any(len(image.name.parts) > 1 for image in images):
+            where += ", whose subfolders must mirror those of the images"
         raise FileError(folder, f"no image here has labels in {where}")
     return found
