@@ -76,6 +76,14 @@ def with_square_pixels(image: Cephalogram) -> tuple[NDArray, NDArray]:
     return pixels, np.array([[1, 0, 0], [0, factor, (factor - 1) / 2], [0, 0, 1]])
 
 
+def eight_bits(pixels: NDArray) -> NDArray:
+    """For a picture. A label burned in at 65535 must not turn 12-bit data black."""
+    low, high = np.percentile(pixels[::4, ::4], (1, 99))
+    if slack := (high - low) / 4:
+        pixels = np.clip(pixels, low - slack, high + slack, dtype=np.float32)
+    return cv2.normalize(pixels, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+
+
 def check_size(width: int, height: int, label: Path | str) -> None:
     if width * height > MAX_PIXELS:
         limit = f"the limit of {MAX_PIXELS // 10**6} megapixels"

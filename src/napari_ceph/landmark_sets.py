@@ -13,6 +13,7 @@ DATA_FOLDER = Path(__file__).parent / "data"
 # The marks that files and word processors use for the soft-tissue apostrophe.
 _APOSTROPHES = str.maketrans(dict.fromkeys("`\u00b4\u2018\u2019\u2032", "'"))
 _LONGEST_ABBREVIATION = 3
+_SURELY_A_HEAD = 5  # Known names.
 
 
 @cache
@@ -63,9 +64,12 @@ def standard_name(name: str) -> str:
 def standard_names(names: Iterable[str]) -> list[str]:
     """`standard_name` for the names of one list, which throw light on each other.
 
-    Beside Po, a P is some other point; and beside L2 and L3, L1 is only a number.
+    Beside Po, a P is some other point; and beside L2 and L3, L1 is only a number. Among
+    names that are not a head's, no abbreviation is ours.
     """
     given = [_tidy(name) for name in names]
+    if not _is_of_a_head(given):
+        return given
     present = set(given)
     counting = {"L2", "L3"} <= {name.upper() for name in present}
 
@@ -90,6 +94,16 @@ def likeness(points: Mapping[str, tuple[float, float]]) -> tuple[float, float] |
         return correlation(x, typical_x), correlation(y, typical_y)
     except StatisticsError:
         return None
+
+
+def _is_of_a_head(names: list[str]) -> bool:
+    known = [name for name in names if title(standard_name(name))]
+    longest = max(map(len, known), default=0)
+    return (
+        len(known) >= min(len(names), _SURELY_A_HEAD)
+        or longest > _LONGEST_ABBREVIATION
+        or (longest > 1 and len(known) > len(names) / 2)
+    )
 
 
 def _tidy(name: str) -> str:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from napari_ceph import style
-from napari_ceph.cephalogram import Cephalogram
+from napari_ceph.cephalogram import Cephalogram, eight_bits
 from napari_ceph.files import write_atomically
 from napari_ceph.tracing import Tracing
 
@@ -78,8 +78,7 @@ def draw_thumbnail(image: Cephalogram, tracing: Tracing, side: int) -> Image.Ima
 def _picture(pixels: NDArray, size: NDArray) -> Image.Image:
     smoothing = cv2.INTER_AREA if size[0] < pixels.shape[1] / 2 else cv2.INTER_LINEAR
     grey = cv2.resize(pixels, tuple(size), interpolation=smoothing)
-    grey = cv2.normalize(grey, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
-    return Image.fromarray(grey).convert("RGB")
+    return Image.fromarray(eight_bits(grey)).convert("RGB")
 
 
 class _Pen:

@@ -38,7 +38,8 @@ class Forest:
         With `impurity`, that of each node follows its value as one more column.
         """
         whole = np.issubdtype(kind, np.integer)
-        parts, first = [], 0
+        parts: list[tuple[NDArray, ...]] = []
+        first = 0
         for tree in (estimator.tree_ for estimator in estimators):
             splits = np.flatnonzero(tree.children_left >= 0)
             children = [tree.children_left[splits], tree.children_right[splits]]

@@ -50,6 +50,8 @@ def test_names_match_through_aliases_and_unknown_ones_are_kept():
     kept = ["Sn", "SN", "S-N", "NA", "Ba", "Gonion (left)", "B'"]
     assert [standard_name(name) for name in kept] == kept
     assert standard_names(["P", "L1"]) == ["Po", "LIT"]
+    for other in (["eye", "tip", "P"], ["a", "b", "c"], ["UL", "UR", "LL", "LR"]):
+        assert standard_names(other) == other
     assert standard_names(["P", "Po", "L1", "L2", "L3"])[:3] == ["P", "Po", "L1"]
 
 

@@ -10,6 +10,7 @@ from napari_ceph.landmarks.training_set import TrainingSet
 
 NOTHING_HELD_OUT = "No image could be held out, so the errors are unknown."
 _TOO_FEW_IMAGES = 5
+_SAME_POINT = 0.1  # Closer than anyone places a point by hand, but by chance.
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ def compare(
     title = f"The {len(shared)} in both" if 0 < len(shared) < len(names) else "All"
     overall = row(title, shared or set(names))
     verdict = _verdict(overall, ours.evaluation.images, ours.unit, current)
+    verdict += _accepted(errors[1])
     verdict += _misses("new", errors[0])
     verdict += _misses("current", [e for e in errors[1] if e.landmark in shared])
     return Comparison(ours.unit, overall, [row(n, {n}) for n in names], verdict)
@@ -68,6 +70,15 @@ def _verdict(overall: Row, images: int, unit: str, current: Model) -> str:
         text += f", and the current one ({current.card.name}) by {overall.current:.2f}"
     rough = " So few images give only a rough idea." * (images < _TOO_FEW_IMAGES)
     return f"{text}.{rough}"
+
+
+def _accepted(errors: list[PointError]) -> str:
+    same = sum(error.mm < _SAME_POINT for error in errors)
+    text = (
+        f" {same} of the {len(errors)} points seem to be the current model's own, "
+        "accepted as they were, which favours it."
+    )
+    return text if same > len(errors) / 5 else ""
 
 
 def _misses(which: str, errors: list[PointError]) -> str:

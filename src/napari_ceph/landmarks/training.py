@@ -80,6 +80,7 @@ def fit(
     """Fit the engine, then choose the rest on the held-out images."""
     start, checkpoint = recipe.start, None
     engine: StoredEngine
+    base: str
     if recipe.engine == "forest":
         from napari_ceph.landmarks.forest.training import grow_forests
 

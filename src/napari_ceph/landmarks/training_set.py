@@ -52,10 +52,15 @@ class TrainingSet:
     @classmethod
     def of(cls, examples: Iterable[Example], recipe: Recipe) -> "TrainingSet":
         start = recipe.start
-        subjects, skipped = _read(examples, set(map(standard_name, recipe.without)))
+        without = {*recipe.without, *map(standard_name, recipe.without)}
+        subjects, skipped = _read(examples, without)
         by_count = sorted(subjects, key=lambda subject: -len(subject.labelled))
         names = list(dict.fromkeys(n for each in by_count for n in each.labelled))
-        auxiliary = list(dict.fromkeys(map(standard_name, recipe.auxiliary)))
+        auxiliary = list(
+            dict.fromkeys(
+                n if n in names else standard_name(n) for n in recipe.auxiliary
+            )
+        )
         _check_enough(subjects, skipped, start)
         _check_overlap(by_count)
         _check_auxiliary(auxiliary, names, subjects)

@@ -10,7 +10,7 @@ from napari_ceph.analysis.heads import Heads
 from napari_ceph.analysis.pdf import fonts
 from napari_ceph.analysis.pdf.document import MARGIN, ROOM, Document
 from napari_ceph.analysis.pdf.page import CENTRE, GREY, WIDTH, Page
-from napari_ceph.cephalogram import Cephalogram
+from napari_ceph.cephalogram import Cephalogram, eight_bits
 from napari_ceph.tracing import Tracing
 
 # On the page, in millimetres.
@@ -107,16 +107,8 @@ def _draw_image(
     part = np.ascontiguousarray(pixels[start[0] : stop[0], start[1] : stop[1]])
     dots = np.minimum(np.ceil(part.shape * pitch * _DOTS_PER_MM), part.shape)
     part = cv2.resize(part, dots.astype(int)[::-1], interpolation=cv2.INTER_AREA)
-    grey = _eight_bits(part)
+    grey = eight_bits(part)
     page.picture(grey, *(complex(*(origin + at * pitch)[::-1]) for at in (start, stop)))
-
-
-def _eight_bits(pixels: NDArray) -> NDArray:
-    """A label burned in at 65535 must not turn a 12-bit picture black."""
-    low, high = np.percentile(pixels[::4, ::4], (1, 99))
-    if slack := (high - low) / 4:
-        pixels = np.clip(pixels, low - slack, high + slack, dtype=np.float32)
-    return cv2.normalize(pixels, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
 
 
 def _draw_lines(page: Page, lines: list[NDArray], labels: list[str]) -> None:

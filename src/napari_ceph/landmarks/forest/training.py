@@ -62,7 +62,7 @@ def grow_stages(
         own = [view[landmark] for view in views if view[landmark]]
         forests.append(
             [
-                _grow_stage(stage, *map(np.hstack, zip(*samples, strict=True)), rng)
+                _grow_stage(stage, samples, rng)
                 for stage, *samples in zip(preset.stages, *own, strict=True)
             ]
         )
@@ -138,7 +138,10 @@ def _sample_close_up(
     ]
 
 
-def _grow_stage(stage: Stage, values: NDArray, ways: Points, rng: Generator) -> Forest:
+def _grow_stage(
+    stage: Stage, samples: list[tuple[NDArray, Points]], rng: Generator
+) -> Forest:
+    values, ways = map(np.hstack, zip(*samples, strict=True))
     if is_classifier(stage.estimator):
         forest = _grow(stage.estimator, values, np.abs(ways) <= stage.hit, rng)
         votes = np.zeros((len(forest.value), 3), np.float32)
