@@ -1,3 +1,5 @@
+import gc
+
 import napari
 import numpy as np
 import pytest
@@ -15,7 +17,7 @@ def own_settings(tmp_path_factory, monkeypatch):
     monkeypatch.setenv(SETTINGS_VARIABLE, str(file))
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def window(qapp):
     viewer = napari.Viewer()
     viewer.window.resize(1200, 700)
@@ -25,8 +27,9 @@ def window(qapp):
 
 
 @pytest.fixture
-def shared_viewer(window, qapp, qtbot):
-    """One window for a whole module, emptied after each test, which saves seconds."""
+def viewer(window, qapp, qtbot):
+    """One window for all tests, emptied after each test, which saves seconds."""
+    gc.freeze()  # napari collects garbage at each removal of a layer.
     yield window
     for widget in list(window.window.dock_widgets.values()):
         window.window.remove_dock_widget(widget)
@@ -36,13 +39,6 @@ def shared_viewer(window, qapp, qtbot):
     keeper = TracingKeeper.of(window)
     keeper.workspace, keeper.solves_again = Workspace(), True
     keeper.use_model(None)
-
-
-@pytest.fixture
-def viewer(make_napari_viewer, qtbot):
-    viewer = make_napari_viewer(show=True)
-    viewer.window.resize(1366, 768)
-    return viewer
 
 
 @pytest.fixture

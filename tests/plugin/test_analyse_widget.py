@@ -14,13 +14,8 @@ LEFT = Qt.MouseButton.LeftButton
 
 
 @pytest.fixture
-def viewer(shared_viewer):
-    TracingKeeper.of(shared_viewer).solves_again = False
-    return shared_viewer
-
-
-@pytest.fixture
 def analyse(viewer):
+    TracingKeeper.of(viewer).solves_again = False
     widget = AnalyseWidget(viewer)
     viewer.window.add_dock_widget(widget, name="Analyse")
     return widget

@@ -129,3 +129,8 @@ def test_calibrating_keeps_detections_that_are_not_on_screen(
     user.detect(calibrator)
     assert stored_scale(head_file).source == "ruler"
     assert ceph.read_tracing(tracing_path(head_file)).landmarks == detected.landmarks
+
+    viewer.layers.clear()
+    _, points = viewer.open(head_file, plugin="napari-ceph")
+    user.detect(calibrator)
+    assert viewer.layers.selection.active is points

@@ -1,3 +1,4 @@
+import shutil
 import threading
 from copy import deepcopy
 
@@ -20,11 +21,6 @@ def place(points, name):
 
 def status(widget):
     return widget.status.text().replace("\u200b", "")
-
-
-@pytest.fixture
-def viewer(shared_viewer):
-    return shared_viewer
 
 
 @pytest.fixture
@@ -144,6 +140,7 @@ def test_work_that_could_not_be_saved_moves_to_another_folder(
     user.detect(widget)
     user.drag(place(viewer.layers[-1], "S"), by=(40, 0))
     assert "Not saved" in status(widget)
+    assert not widget.window().close()  # As File > Exit does.
     widget.folder.choose(tmp_path / "mine")
     user.detect(widget)
     assert ceph.read_tracing(tmp_path / "mine/head.bmp.ceph.json").checked.keys() == {
@@ -207,10 +204,30 @@ def test_edits_to_a_duplicated_layer_stay_out_of_the_file(
     assert not ceph.read_tracing(tracing_path(head_file)).checked
 
 
-def test_a_label_file_lands_on_the_calibrated_image(viewer, points, tmp_path):
-    labels = write_aariz(tmp_path / "a.json", {"S": points.data[0][::-1]})
+def test_another_tools_labels_keep_to_their_image_and_can_become_its_points(
+    viewer, points, widget, user, head_file, tmp_path, monkeypatch
+):
+    pop_ups = []
+    monkeypatch.setattr("napari._vispy.canvas.show_warning", pop_ups.append)
+    user.drag(place(points, "N"), by=(20, 0))
+    mine = ceph.read_tracing(tracing_path(head_file)).checked_points
+    theirs = {"S": tuple(points.data[0][::-1].round()), "N": (9, 9)}
+    labels = write_aariz(tmp_path / "a.json", theirs)
     (opened,) = viewer.open(labels, plugin="napari-ceph")
-    assert np.allclose(place(opened, "S"), place(points, "A"))
+    assert np.allclose(place(opened, "S"), place(points, "A"), atol=0.1)
+    user.settle()
+    user.click(widget.adopt)
+    assert ceph.read_tracing(tracing_path(head_file)).checked_points == theirs | mine
+
+    for name in ("b.bmp", "c.bmp"):
+        (image,) = viewer.open(
+            shutil.copy(head_file, tmp_path / name), plugin="napari-ceph"
+        )
+    assert str(image.units[0]) == "pixel"
+    (opened,) = viewer.open(labels, plugin="napari-ceph")
+    user.detect(widget)
+    assert opened.scale[1] == image.scale[1] < 1
+    assert not pop_ups
 
 
 def test_the_widget_may_close_while_it_works(viewer, qtbot, user, head_file):

@@ -7,7 +7,7 @@ from napari_ceph.tracing import Landmark
 
 
 def test_a_dropped_table_is_previewed_and_then_imported(
-    make_napari_viewer, qtbot, head_file, sample, tmp_path
+    viewer, qtbot, head_file, sample, tmp_path
 ):
     tracing = ceph.Tracing(
         image=sample.info,
@@ -18,7 +18,6 @@ def test_a_dropped_table_is_previewed_and_then_imported(
     ceph.write_tracing(tracing, file)
     table = tmp_path / "export.csv"
     table.write_text("Name;X (mm);Y (mm)\nSella;0;0\nNasion;65;9,5\nMenton;55;-90\n")
-    viewer = make_napari_viewer()
     viewer.open(table, plugin="napari-ceph")
     (widget,) = viewer.window.dock_widgets.values()
     assert "Open a lateral" in widget.button.toolTip()

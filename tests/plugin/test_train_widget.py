@@ -16,7 +16,7 @@ import napari_ceph as ceph
 from napari_ceph.errors import CephError
 from napari_ceph.landmarks import training
 from napari_ceph.landmarks.recipe import Step
-from napari_ceph.plugin import reader
+from napari_ceph.plugin import layers, reader
 from napari_ceph.plugin.keeper import TracingKeeper
 from napari_ceph.plugin.widgets.train import work
 from napari_ceph.plugin.widgets.train.pairing import likely_image
@@ -137,6 +137,12 @@ def test_plain_layers_are_named_by_a_feature_and_read_where_they_are_seen(bench)
     bench.add_kite(1, (0.1, 0.1), features={"what": NAMES})  # Pixels, from a script.
     clicked = np.array(list(kite(2)[1].values()))[:, ::-1] * 0.1
     last = bench.add_kite(2, (0.1, 0.1), data=clicked, features={"name": NAMES})[1]
+    assert_kites(bench.learnt())
+    image = bench.viewer.layers[-2]  # As when a review goes on to the next image.
+    last.metadata[layers.LIES_ON] = layers.cephalogram_of(image)
+    last.data = clicked * 10
+    bench.viewer.layers.remove(image)
+    last.name = image.name
     assert_kites(bench.learnt())
     last.features = {"name": ["top", "top", "foot", "=back"]}
     bench.check()

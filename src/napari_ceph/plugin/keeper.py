@@ -15,6 +15,7 @@ from qtpy.QtCore import QObject, QTimer, Signal
 from napari_ceph.errors import CephError
 from napari_ceph.landmarks.model_file import load_model
 from napari_ceph.plugin import layers, scaling, staging
+from napari_ceph.plugin.close_guard import CloseGuard
 from napari_ceph.plugin.jobs import Jobs
 from napari_ceph.plugin.layers import IMAGE, RECORD
 from napari_ceph.review.detection import Detection
@@ -48,6 +49,7 @@ class TracingKeeper(QObject):
         super().__init__()
         self.workspace = Workspace()
         self.jobs = Jobs(self)
+        self.guard = CloseGuard(viewer, lambda: self.workspace.shelf.unsaved, self)
         self.solves_again = True
         self.model_path: Path | None = None
         self.model = cache(load_model)

@@ -118,6 +118,8 @@ def show(layer: Points, record: Record, *, restyle: bool = False) -> None:
             layer.selected_data, before = set(), {}
         if not _is_set(layer, "data", data):
             layer.data = data
+            if not layer.visible:  # napari would look up the old points' labels.
+                layer.set_view_slice()
         for option, value in options.items():
             if option == "features" or before.get(option) != value:
                 setattr(layer, option, value)

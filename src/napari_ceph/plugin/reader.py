@@ -12,7 +12,7 @@ from napari_ceph.io.formats.placing import FrameNeededError, Target, in_pixels
 from napari_ceph.io.formats.record import Source
 from napari_ceph.io.images import IMAGE_SUFFIXES, is_image, read_image
 from napari_ceph.io.one_image import image_beside, labels_for
-from napari_ceph.plugin import layers
+from napari_ceph.plugin import layers, scaling
 from napari_ceph.plugin.imported import LABELS, image_on_show, target_of
 from napari_ceph.plugin.layers import LayerData, Record
 from napari_ceph.sample import SAMPLE_TITLE, sample_image
@@ -27,6 +27,11 @@ def get_reader(path: Paths) -> Callable[[Paths], list] | None:
 
 def read(paths: Paths) -> list:
     found: list = [layer for path in _listed(paths) for layer in _read_one(path)]
+    if found and found[0][2] == "image" and (viewer := napari.current_viewer()):
+        options = found[0][1]
+        options["units"] = scaling.borrow_units(
+            viewer, options["units"], options["metadata"]
+        )
     return found or [(None,)]  # napari's sign for a file that opened without layers.
 
 
@@ -77,13 +82,15 @@ def _read_labels(path: Path) -> list[LayerData]:
     file = formats.read_file(path)
     opened: list[LayerData] = []
     if (shown := image_on_show()) is not None:
-        target = target_of(layers.cephalogram_of(shown), shown.metadata)
+        image = layers.cephalogram_of(shown)
+        target = target_of(image, shown.metadata)
     elif beside := image_beside(file):
         opened = _read_image(beside)
         metadata = opened[0][1]["metadata"]
-        target = target_of(metadata[layers.IMAGE], metadata)
+        image = metadata[layers.IMAGE]
+        target = target_of(image, metadata)
     else:
-        target = Target()
+        image, target = None, Target()
     try:
         labels = in_pixels(labels_for(file, target.path), target, path)
     except FrameNeededError:
@@ -96,7 +103,7 @@ def _read_labels(path: Path) -> list[LayerData]:
         show_info(f"Of the {len(file.images)} images in it, {labels.image} is shown.")
     name = f"{path.stem} labels"
     data, options, kind = layers.labels_layer(labels.landmarks.values(), name)
-    options["metadata"] = {LABELS: (labels, target.path)}
+    options["metadata"] = {LABELS: (labels, target.path), layers.LIES_ON: image}
     for _, image_options, _ in opened[:1]:
         options |= {key: image_options[key] for key in ("scale", "units")}
     return [*opened, _on_top_image((data, options, kind))]

@@ -1,5 +1,7 @@
 """Giving all of an image's layers its scale, without moving one against another."""
 
+from typing import Any
+
 import numpy as np
 from napari.components import ViewerModel
 from napari.layers import Image, Layer
@@ -7,6 +9,8 @@ from napari.layers import Image, Layer
 from napari_ceph.plugin import layers
 from napari_ceph.plugin.layers import OWN_UNITS, SCALE
 from napari_ceph.tracing import Scale
+
+_UNITS_TO_COME = "ceph_units_to_come"
 
 
 def apply_scale(viewer: ViewerModel, image_layer: Image, scale: Scale | None) -> None:
@@ -40,6 +44,8 @@ def agree_on_units(viewer: ViewerModel) -> None:
     The scale bar is on only while that image has a scale.
     """
     flat = [layer for layer in viewer.layers if layer.ndim == 2]
+    for layer in flat:
+        _return_units(layer)
     shown = [layer for layer in flat if layer.visible and layers.is_radiograph(layer)]
     if not shown:
         return
@@ -54,6 +60,27 @@ def agree_on_units(viewer: ViewerModel) -> None:
         layer.units = common if clashes else own
     if any_scaled or layers.IMAGE in front.metadata:
         viewer.canvas.overlays.scale_bar.visible = bool(front.metadata.get(SCALE))
+
+
+def borrow_units(viewer: ViewerModel, own: Any, metadata: dict[str, Any]) -> Any:
+    """The units to add a layer with. It gets its `own` back once it is in the list.
+
+    napari draws a new layer, and warns of mixed units, before a plugin hears of it.
+    """
+    if not viewer.layers:
+        return own
+    metadata[_UNITS_TO_COME] = own
+    viewer.layers.events.inserted.connect(_on_inserted)
+    return viewer.layers[-1].units[-2:]
+
+
+def _on_inserted(event: Any) -> None:
+    _return_units(event.value)
+
+
+def _return_units(layer: Layer) -> None:
+    if own := layer.metadata.pop(_UNITS_TO_COME, None):
+        layer.units = own
 
 
 def _layers_of(viewer: ViewerModel, image_layer: Image) -> list[Layer]:

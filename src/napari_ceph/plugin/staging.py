@@ -80,6 +80,11 @@ def zoom_to_point(viewer: ViewerModel, layer: Layer, xy: XY, width: float) -> No
         viewer.scene.camera.zoom = min(viewer.canvas.size) / across
 
 
+def insert_below_its_own(viewer: ViewerModel, image: Image) -> None:
+    own = (at for at, each in enumerate(viewer.layers) if owner(each) is owner(image))
+    viewer.layers.insert(next(own, len(viewer.layers)), image)
+
+
 def insert_above(viewer: ViewerModel, image: Image, layer: Layer) -> None:
     # Inserting a layer selects it, which would end the drag of a point.
     selected = list(viewer.layers.selection)

@@ -5,6 +5,7 @@ from pathlib import Path
 from napari_ceph.cephalogram import Cephalogram
 from napari_ceph.errors import CephError
 from napari_ceph.files import UnwritableError
+from napari_ceph.io.tracing_file import read_stored
 from napari_ceph.review.places import Places
 from napari_ceph.review.record import Record
 from napari_ceph.review.rounds import ROUND_FILE, Round, read_round, write_round
@@ -19,7 +20,11 @@ class Workspace:
         self.shelf = Shelf()
 
     def use(self, folder: Path | None, root: Path | None, *, carry: bool) -> None:
-        """Go over to `folder`. With `carry`, what could not be saved moves there."""
+        """Go over to `folder`.
+
+        With `carry`, what could not be saved moves there, but never in among the
+        points that are there already, which may be another reader's.
+        """
         places = Places(folder and folder.absolute(), root)
         # A new reader's round starts with the landmarks that the images' folder has.
         inherited = read_round(
@@ -37,7 +42,8 @@ class Workspace:
         for record in stranded:
             if record.image_file and record.blind == bool(self.round.blind):
                 file = places.file_for(record.image_file, record.tracing.image)
-                record.move_to(file, places.folder)
+                if not _has_a_persons_points(file, record.tracing):
+                    record.move_to(file, places.folder)
 
     def change_round(self, **changes: object) -> None:
         """The change holds for now even if it cannot be stored."""
@@ -85,3 +91,11 @@ class Workspace:
         if failures:
             raise failures[0]
         return moving and stranded[-1].folder == self.places.folder
+
+
+def _has_a_persons_points(file: Path, tracing: Tracing) -> bool:
+    try:
+        stored = read_stored(file, tracing.image)
+    except CephError:  # Saving there fails too, and says why.
+        return False
+    return bool(stored and stored.checked)

@@ -155,11 +155,6 @@ def make_desk(qtbot):
 
 
 @pytest.fixture
-def viewer(shared_viewer):
-    return shared_viewer
-
-
-@pytest.fixture
 def desk(viewer, make_desk):
     desk = make_desk(viewer)
     viewer.window.add_dock_widget(desk.widget)

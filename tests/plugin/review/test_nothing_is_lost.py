@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from napari.layers import Points
 from PIL import Image
 from qtpy.QtCore import Qt
 from qtpy.QtGui import QCloseEvent
@@ -253,6 +254,33 @@ def test_the_window_does_not_close_on_unsaved_work_unwarned(bare_desk, root):
         QApplication.sendEvent(desk.widget, event := CloseButton())
         assert event.isAccepted() == closes
         assert "once more loses this work" in desk.said
+
+
+def test_unsaved_work_follows_to_a_folder_but_not_into_anothers_points(
+    bare_desk, root, tmp_path
+):
+    desk, name = bare_desk.open(root), "P1/ceph.png.ceph.json"
+    theirs = desk.stored.replace(landmarks={"N": Landmark.placed("N", (1, 2))})
+    ceph.write_tracing(theirs, tmp_path / "theirs" / name)
+    damage_the_file(root / name, None)
+    mine = {"S": move(desk, "S")}
+    for folder in (tmp_path / "theirs", None, tmp_path / "mine"):
+        desk.widget.images.folder.choose(folder)
+        desk.wait()
+    assert ceph.read_tracing(tmp_path / "theirs" / name).checked == theirs.checked
+    assert ceph.read_tracing(tmp_path / "mine" / name).checked_points == mine
+
+
+def test_hidden_and_deleted_layers_do_not_upset_a_review(desk, root, tmp_path):
+    desk.open(root).points.visible = False
+    desk.keeper.use_folder(tmp_path / "second reader")
+    desk.wait()
+    desk.assert_all_agree()
+
+    desk.viewer.layers.remove(desk.widget.browser.layer)
+    desk.show("a.png")
+    desk.assert_all_agree()
+    assert sum(isinstance(each, Points) for each in desk.viewer.layers) == 1
 
 
 def test_another_programs_change_is_told_and_kept(bare_desk, root):

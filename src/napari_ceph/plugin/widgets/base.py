@@ -58,6 +58,7 @@ class ImageWidget(QWidget):
         self.image.chosen.connect(self._refresh)
         self.folder.chosen.connect(self._on_folder)
         self._keeper.changed.connect(self._refresh)
+        self._keeper.changed.connect(self._guard_window)
         self._keeper.failed.connect(self._fail)
         self._viewer.layers.events.inserted.connect(self._refresh)
         self._viewer.layers.events.removed.connect(self._refresh)
@@ -105,6 +106,9 @@ class ImageWidget(QWidget):
         self._refresh()
         with self._reporting():
             raise error
+
+    def _guard_window(self) -> None:
+        self._keeper.guard.watch(self)
 
     def _on_folder(self) -> None:
         with self._reporting():

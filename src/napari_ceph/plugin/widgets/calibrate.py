@@ -127,6 +127,9 @@ class CalibrateWidget(ImageWidget):
         known = self._keeper.current(image_layer)  # It may have been set meanwhile.
         scale = known.scale if known.has_manual_scale else result.scale
         self._set_scale(image_layer, scale)
+        points = self._keeper.points_of(self._keeper.record_of(image_layer))
+        if points is not None and points.visible:  # A drag is for a landmark next.
+            self._viewer.layers.selection.active = points
 
     def _set_scale(self, image_layer: Image, scale: Scale | None) -> None:
         tracing = self._keeper.current(image_layer)

@@ -10,6 +10,7 @@ from napari_ceph import landmark_sets, style
 from napari_ceph.errors import NotRecognisedError
 from napari_ceph.plugin import layers
 from napari_ceph.plugin.widgets import likelihood
+from napari_ceph.plugin.widgets.adopt import AdoptButton
 from napari_ceph.plugin.widgets.base import (
     ImageWidget,
     plain_label,
@@ -18,7 +19,7 @@ from napari_ceph.plugin.widgets.base import (
 )
 from napari_ceph.plugin.widgets.choosers import ModelChooser
 from napari_ceph.review.detection import Detection
-from napari_ceph.review.record import BLIND
+from napari_ceph.review.record import BLIND, LOCKED
 
 if TYPE_CHECKING:
     from napari import Viewer
@@ -56,6 +57,7 @@ class DetectWidget(ImageWidget):
 
     def _create_controls(self) -> None:
         self.model = ModelChooser(self._keeper)
+        self.adopt = AdoptButton(self._viewer, self.image)
         self.insist = QPushButton("Trace it anyway")
         self.insist.setToolTip("Every point will be marked as doubtful")
         self.show_map = QCheckBox("Show the selected point's likelihood")
@@ -69,8 +71,8 @@ class DetectWidget(ImageWidget):
         )
         self.legend.setWordWrap(True)
         self.form.addRow("Model", self.model)
-        rows = (self.button, self.progress, self.status, self.insist, self.legend)
-        for row in (*rows, self.show_map, self.selection):
+        rows = (self.button, self.adopt, self.progress, self.status, self.insist)
+        for row in (*rows, self.legend, self.show_map, self.selection):
             self.form.addRow(row)
 
     def _on_error(self, error: Exception) -> None:
@@ -92,7 +94,8 @@ class DetectWidget(ImageWidget):
             return ""
         scale = style.describe_scale(record.tracing.scale)
         lines = style.summary(record.tracing), scale, scale_doubt(record)
-        return "\n".join(filter(None, (*lines, saving_state(record))))
+        last = LOCKED if record.tracing.reviewed else saving_state(record)
+        return "\n".join(filter(None, (*lines, last)))
 
     def _refresh(self) -> None:
         super()._refresh()

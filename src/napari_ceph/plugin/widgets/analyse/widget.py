@@ -21,6 +21,7 @@ from napari_ceph.analysis import wording
 from napari_ceph.errors import CephError
 from napari_ceph.io.study import Visit
 from napari_ceph.plugin import layers, scaling
+from napari_ceph.plugin.widgets.adopt import AdoptButton
 from napari_ceph.plugin.widgets.analyse.chooser import AnalysisChooser
 from napari_ceph.plugin.widgets.analyse.comparison import ComparisonTab
 from napari_ceph.plugin.widgets.analyse.lines import LinesLayer
@@ -129,7 +130,8 @@ class AnalyseWidget(ImageWidget):
         for control in (self.button, self.save_table, self.every_analysis):
             saving.addWidget(control)
         self.form.addRow("Analysis", choice)
-        for row in (self.status, self.tabs, saving):
+        self.adopt = AdoptButton(self._viewer, self.image)
+        for row in (self.status, self.adopt, self.tabs, saving):
             self.form.addRow(row)
         self.tabs.hide()
         for growing in (self, self.tabs):

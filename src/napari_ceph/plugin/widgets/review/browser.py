@@ -101,9 +101,13 @@ class Browser(QObject):
         keeper.take_edits()
         record = keeper.workspace.open(image)
         self._previous, self.current = self.current, entry
-        if (layer := self.layer) is None:
+        if (layer := self._layer) is None:
             layer = self._layer = Layer.create(*layers.image_layer(image, "", record))
-            self._viewer.add_layer(layer)
+        if self.layer is None:  # A deleted layer returns, to take its points along.
+            layer.units = scaling.borrow_units(
+                self._viewer, layer.units, layer.metadata
+            )
+            staging.insert_below_its_own(self._viewer, layer)
         keeper.swap(layer, record, self._lookahead.finding(entry))
         layer.name = entry.name
         layers.bring_forward(self._viewer, layer)

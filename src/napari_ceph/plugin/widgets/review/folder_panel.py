@@ -77,7 +77,7 @@ class FolderPanel(QWidget):
         self.sheet: ContactSheet | None = None
         self._create_controls()
         self.folder.chosen.connect(
-            lambda: attempt(partial(keeper.use_folder, self.folder.path))
+            lambda: attempt(partial(keeper.use_folder, self.folder.path, carry=True))
         )
         self.table.picked.connect(self._go)
         self.table.horizontalHeader().sectionClicked.connect(self._sort)

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from qtpy.QtCore import QEvent, QObject
 from qtpy.QtWidgets import QDockWidget, QFileDialog, QVBoxLayout, QWidget
 
+from napari_ceph.plugin.close_guard import LAST_WARNING
 from napari_ceph.plugin.keeper import TracingKeeper
 from napari_ceph.plugin.widgets.base import plain_label, show_failure
 from napari_ceph.plugin.widgets.review.controls import Attempt, Button, Command, row_of
@@ -16,7 +16,7 @@ class Trouble(QWidget):
     def __init__(self, keeper: TracingKeeper, attempt: Attempt) -> None:
         super().__init__()
         self._keeper = keeper
-        self._warned = False
+        keeper.guard.refused.connect(self._come_forward)
         self.message = plain_label()
         self.retry, self.elsewhere, self.theirs = (
             Button(Command(label, (), tooltip, run), attempt)
@@ -40,26 +40,18 @@ class Trouble(QWidget):
     def refresh(self) -> None:
         stranded = self._keeper.workspace.shelf.unsaved
         self.setVisible(bool(stranded))
-        self._warned = self._warned and bool(stranded)
+        self._keeper.guard.watch(self)
         if stranded:
-            self.window().installEventFilter(self)
             what = "1 image is" if len(stranded) == 1 else f"{len(stranded)} images are"
-            warning = " Closing napari once more loses this work." * self._warned
+            warning = f" {LAST_WARNING}" * self._keeper.guard.warned
             problem = stranded[-1].problem
             show_failure(self.message, f"{what} not saved. {problem}{warning}")
             self.theirs.setVisible(bool(self._conflicts))
 
-    def eventFilter(self, window: QObject, event: QEvent) -> bool:
-        """Refuse a person's first attempt to close the window on unsaved work."""
-        closing = event.type() == QEvent.Type.Close and event.spontaneous()
-        if not (closing and self._keeper.workspace.shelf.unsaved) or self._warned:
-            return False
-        self._warned = True
+    def _come_forward(self) -> None:
         self.refresh()
         if isinstance(dock := self.parentWidget().parentWidget(), QDockWidget):
             dock.raise_()
-        event.ignore()
-        return True
 
     @property
     def _conflicts(self) -> list[Record]:

@@ -142,11 +142,13 @@ def _scale_of(image_layer: Image) -> Scale | None:
     return None
 
 
-def _on_image(points: Points, image_layer: Image, image: Cephalogram) -> NDArray:
+def _on_image(points: Points, image_layer: Image | None, image: Cephalogram) -> NDArray:
     """Where the points lie on screen, as the image's (x, y).
 
     A script's layer lacks its image's scale, and holds pixels that fall far off it.
     """
+    if image_layer is None:  # The layer stayed behind when its image was closed.
+        return layers.to_layer(np.array(points.data, float))
     world = [points.data_to_world(each) for each in points.data]
     seen = layers.to_layer(np.array(list(map(image_layer.world_to_data, world))))
     inside = Box.of(image.pixels).holds(seen @ np.array([1, 1j]), margin=1)

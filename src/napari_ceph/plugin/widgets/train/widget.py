@@ -136,6 +136,7 @@ class TrainWidget(QWidget):
         doubts = {each.text for each in found.findings if each.level == "doubt"}
         unseen, self._doubts_shown = doubts - self._doubts_shown, doubts
         if found.data is None:
+            self._doubts_shown = set()  # There is no training anyway past a fault.
             show_failure(self.status, "Training cannot start: see above.")
         elif request is None or unseen:
             doubtful = "Correct what is listed above, or train anyway."
