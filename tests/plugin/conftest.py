@@ -1,11 +1,17 @@
+import dataclasses
 import gc
+import pickle
 
 import napari
 import numpy as np
 import pytest
+from npe2 import PluginManager, PluginManifest
 from qtpy.QtCore import QEvent, QPoint, Qt
 
+import napari_ceph as ceph
+from napari_ceph import calibration
 from napari_ceph.plugin.keeper import TracingKeeper
+from napari_ceph.plugin.launch import PLUGIN
 from napari_ceph.plugin.widgets.detect import DetectWidget
 from napari_ceph.plugin.widgets.review.memory import SETTINGS_VARIABLE
 from napari_ceph.review.workspace import Workspace
@@ -15,6 +21,44 @@ from napari_ceph.review.workspace import Workspace
 def own_settings(tmp_path_factory, monkeypatch):
     file = tmp_path_factory.mktemp("settings") / "settings.ini"
     monkeypatch.setenv(SETTINGS_VARIABLE, str(file))
+
+
+@pytest.fixture(autouse=True)
+def plugins():
+    """Only a window looks for plugins by itself."""
+    manager = PluginManager.instance()
+    if PLUGIN not in manager:
+        manager.register(PluginManifest.from_distribution(PLUGIN))
+    return manager
+
+
+@pytest.fixture(scope="session")
+def seen():
+    return {}
+
+
+@pytest.fixture(autouse=True)
+def examine_each_image_once(seen, monkeypatch):
+    """The network and the ruler reader have tests of their own, and are slow."""
+    look, read_ruler = ceph.Model.look, calibration.read_ruler
+
+    def remembered(work, *inputs):
+        key = hash(pickle.dumps(inputs))
+        if key not in seen:
+            seen[key] = work()
+        return seen[key]
+
+    def look_once(model, image, force=False):
+        inputs = model.card.name, image.pixels.tobytes(), image.pixel_aspect, force
+        found = remembered(lambda: look(model, image, force=force), *inputs)
+        return dataclasses.replace(found, image=image.info)
+
+    monkeypatch.setattr(ceph.Model, "look", look_once)
+    monkeypatch.setattr(
+        calibration,
+        "read_ruler",
+        lambda *a, **kw: remembered(lambda: read_ruler(*a, **kw), a, kw),
+    )
 
 
 @pytest.fixture(scope="session")

@@ -81,9 +81,9 @@ def test_dragging_an_end_sets_the_scale_by_hand(
 
 
 def test_without_a_ruler_a_drawn_line_and_its_length_give_the_scale(
-    viewer, calibrator, user, qtbot
+    viewer, calibrator, user, qtbot, sample
 ):
-    image = viewer.add_image(texture(0, (500, 500)))
+    image = viewer.add_image(sample.pixels[360::2, ::2])
     user.detect(calibrator)
     assert "No ruler was found" in calibrator.status.text()
     assert "draw a line" in calibrator.status.text()

@@ -167,7 +167,8 @@ def test_bad_input_gets_a_sentence(viewer, widget, user, head_file):
     assert "head.bmp: it is not a napari-ceph model" in status(widget)
 
 
-def test_a_rejected_image_is_traced_only_on_request(viewer, widget, user):
+def test_a_rejected_image_is_traced_only_on_request(viewer, widget, user, monkeypatch):
+    monkeypatch.setattr("napari_ceph.pipeline.calibrate", lambda *_: None)
     viewer.add_image(texture(0, (300, 300)))
     user.detect(widget)
     assert "does not look like" in status(widget)

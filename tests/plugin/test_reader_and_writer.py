@@ -5,7 +5,6 @@ import pytest
 from helpers import texture, write_aariz, write_dicom
 from napari.components import ViewerModel
 from napari.layers import Points
-from npe2 import PluginManager, PluginManifest
 
 import napari_ceph as ceph
 from napari_ceph.io import formats
@@ -16,15 +15,6 @@ from napari_ceph.plugin.reader import get_reader
 from napari_ceph.tracing import Landmark
 
 PLUGIN = "napari-ceph"
-
-
-@pytest.fixture(autouse=True)
-def plugins():
-    """Only a window looks for plugins by itself."""
-    manager = PluginManager.instance()
-    if PLUGIN not in manager:
-        manager.register(PluginManifest.from_distribution(PLUGIN))
-    return manager
 
 
 @pytest.fixture

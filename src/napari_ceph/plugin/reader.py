@@ -126,6 +126,7 @@ def _read_image(path: Path) -> list[LayerData]:
         stored = None
     if stored is None:
         return [layers.image_layer(image, path.name)]
+    image = tracing_file.as_traced(image, stored)
     record = Record(stored.replace(image=image.info), image, file, stored)
     points = [layers.tracing_layer(record, path.name)] if stored.landmarks else []
     return [layers.image_layer(image, path.name, record), *points]

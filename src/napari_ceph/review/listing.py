@@ -1,16 +1,19 @@
 """A folder's images with their states, and the order to work through them in."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
 from PIL.Image import Image
 
+from napari_ceph.cephalogram import Cephalogram
 from napari_ceph.errors import CephError
 from napari_ceph.io.folders import ImageFile
 from napari_ceph.io.images import read_image
 from napari_ceph.io.tracing_file import (
+    as_traced,
     read_stored,
     read_tracing,
     tracing_path,
@@ -78,8 +81,14 @@ class Entry:
         except CephError as error:
             self.fail(error)
 
-    def thumbnail(self, side: int) -> Image:
+    def load(self) -> Cephalogram:
         image = read_image(self.image.path)
+        with suppress(CephError):  # The record reports that, once the image is open.
+            return as_traced(image, read_stored(self.file, image.info))
+        return image
+
+    def thumbnail(self, side: int) -> Image:
+        image = self.load()
         tracing = read_stored(self.file, image.info) or Tracing(image=image.info)
         return draw_thumbnail(image, self._shown(tracing), side)
 

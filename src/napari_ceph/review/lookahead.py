@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from napari_ceph.calibration import calibrate
 from napari_ceph.cephalogram import Cephalogram
 from napari_ceph.errors import CephError
-from napari_ceph.io.images import read_image
 from napari_ceph.io.tracing_file import read_stored
 from napari_ceph.review.detection import Detection, Finding
 from napari_ceph.review.listing import Entry
@@ -30,7 +29,7 @@ class _Slot:
     def image(self) -> Cephalogram:
         # Whichever thread wants it first reads it, so the window never queues.
         if self.loaded is None:
-            self.loaded = read_image(self.entry.image.path)
+            self.loaded = self.entry.load()
         return self.loaded
 
 

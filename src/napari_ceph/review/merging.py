@@ -42,9 +42,12 @@ def merge(
         [side.scale for side in sides],
         [side.scale if side.has_manual_scale else None for side in sides],
     )
+    image = mine.image.model_copy(update=theirs.image.model_extra)
+    if image.pixel_aspect == 1:  # Beside a PNG, only the file knows of another.
+        image = image.model_copy(update={"pixel_aspect": theirs.image.pixel_aspect})
     merged = mine.replace(
         **(theirs.model_extra or {}),
-        image=mine.image.model_copy(update=theirs.image.model_extra),
+        image=image,
         scale=scale,
         model=theirs.model if mine.model == base.model else mine.model,
         reviewed=theirs.reviewed if mine.reviewed == base.reviewed else mine.reviewed,

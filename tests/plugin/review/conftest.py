@@ -1,4 +1,3 @@
-import dataclasses
 import threading
 
 import cv2
@@ -36,39 +35,19 @@ def root(tmp_path, heads):
     return tmp_path / "images"
 
 
-@pytest.fixture(scope="session")
-def seen():
-    return {}
-
-
-@pytest.fixture(autouse=True)
-def gate(seen, monkeypatch):
-    """Detection waits while this is clear. The network sees each image only once."""
+@pytest.fixture
+def gate(monkeypatch):
+    """Detection waits while this is clear."""
     gate, look = threading.Event(), ceph.Model.look
 
-    def remembering(model, image, **options):
+    def waiting(model, image, **options):
         gate.wait(PATIENCE / 1000)
-        key = image.pixels.shape, image.info.fingerprint
-        if key not in seen:
-            seen[key] = look(model, image, **options)
-        return dataclasses.replace(seen[key], image=image.info)
+        return look(model, image, **options)
 
     gate.set()
-    monkeypatch.setattr(ceph.Model, "look", remembering)
+    monkeypatch.setattr(ceph.Model, "look", waiting)
     yield gate
     gate.set()
-
-
-@pytest.fixture(autouse=True)
-def read_each_ruler_once(seen, monkeypatch):
-    def remembering(image, tracing=None):
-        key = "ruler", image.pixels.shape, image.info.fingerprint
-        if key not in seen:
-            seen[key] = ceph.calibrate(image, tracing)
-        return seen[key]
-
-    for module in ("pipeline", "review.lookahead"):
-        monkeypatch.setattr(f"napari_ceph.{module}.calibrate", remembering)
 
 
 class Desk:

@@ -271,6 +271,19 @@ def test_unsaved_work_follows_to_a_folder_but_not_into_anothers_points(
     assert ceph.read_tracing(tmp_path / "mine" / name).checked_points == mine
 
 
+def test_an_aspect_that_only_the_tracing_states_is_kept(bare_desk, root):
+    info = ceph.read_image(root / "a.png").info.model_copy(update={"pixel_aspect": 1.1})
+    file = tracing_path(root / "a.png")
+    point = [Landmark.placed("S", (9, 9))]
+    ceph.write_tracing(ceph.Tracing(image=info, landmarks=point), file)
+    bare_desk.open(root).show("a.png")
+    move(bare_desk, "S")
+    assert ceph.read_tracing(file).image.pixel_aspect == 1.1
+    opened = bare_desk.viewer.open(root / "a.png", plugin=PLUGIN)
+    for layer in (bare_desk.points, *opened):
+        assert layer.scale[0] / layer.scale[1] == pytest.approx(1.1)
+
+
 def test_hidden_and_deleted_layers_do_not_upset_a_review(desk, root, tmp_path):
     desk.open(root).points.visible = False
     desk.keeper.use_folder(tmp_path / "second reader")

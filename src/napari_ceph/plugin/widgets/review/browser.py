@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,6 @@ from qtpy.QtCore import QObject, QTimer, Signal
 
 from napari_ceph.errors import CephError
 from napari_ceph.io.folders import ImageFile, find_images
-from napari_ceph.io.images import read_image
 from napari_ceph.plugin import layers, scaling, staging
 from napari_ceph.plugin.jobs import Sweep
 from napari_ceph.plugin.keeper import TracingKeeper
@@ -168,7 +166,7 @@ class Browser(QObject):
         states = states if keeper.model_path else {State.NEW}
         self.batch.start(
             [entry for entry in self.entries if entry.state in states],
-            lambda entry: examine(entry, partial(read_image, entry.image.path)),
+            lambda entry: examine(entry, entry.load),
             self._store,
         )
 
