@@ -152,6 +152,7 @@ class TracingKeeper(QObject):
         with self._quietly():
             staging.swap(self._viewer, image_layer, self.points_of(old), record)
         self._show(record)
+        scaling.agree_on_units(self._viewer)
         self._let_go(old)
         if finding:
             self.expect(record, finding, afresh=afresh)
