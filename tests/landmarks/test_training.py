@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
-from helpers import kite, misses
+from helpers import kite, misses, points_of
 
 import napari_ceph as ceph
 from napari_ceph.io.labels import Example
 from napari_ceph.landmarks.geometry import Pose
 from napari_ceph.landmarks.network.engine import NetworkEngine
 from napari_ceph.landmarks.network.training import augmentation, weights
+from napari_ceph.landmarks.training import Recipe, prepare
+from napari_ceph.landmarks.tuning import tune
 
 
 def example(seed):
@@ -57,3 +59,18 @@ def test_it_learns_other_landmarks_in_images_that_are_not_heads():
     for seed in (100, 101, 102):
         pixels, points = kite(seed)
         assert misses(model.detect(ceph.Cephalogram(pixels)), points).max() < 4
+
+
+def test_training_on_an_accepted_detection_does_not_shrink_the_radii(model, sample):
+    def radii(each):
+        return np.array([e.radius_px for e in each.detect(sample).landmarks.values()])
+
+    examples = []
+    for margin in (0, 300, 600):  # The margin makes it another image.
+        image = ceph.Cephalogram(np.pad(sample.pixels, (0, margin), "edge"))
+        examples.append(Example(image, [points_of(model.detect(image))]))
+    data = prepare(examples, Recipe())
+    assert len(data.held_out) == 1
+    parts = tune(model.engine, data, Recipe(), lambda step: None)
+    tuned = ceph.Model(model.card, model.engine, *parts)
+    assert np.median(radii(tuned) / radii(model)) > 0.8

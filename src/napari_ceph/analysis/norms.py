@@ -129,9 +129,9 @@ def _why_none(norms: Sequence[Norm], ages: NDArray, sexes: NDArray) -> NDArray:
     group = " and ".join(["age"] * by_age + ["sex"] * by_sex)
     reasons = [
         f"no norm for this {group}" if norms else "",
-        "the norm needs the age",
-        "the norm needs the sex",
-        "the norm needs age and sex",
+        "norm needs the age",
+        "norm needs the sex",
+        "norm needs age and sex",
     ]
     lacking = 1 * (by_age & np.isnan(ages)) + 2 * (by_sex & (sexes == ""))
     return np.array(reasons, object)[lacking]

@@ -17,7 +17,7 @@ from napari_ceph.landmarks.game import play
 from napari_ceph.landmarks.geometry import Floats, Points, Pose, transform
 from napari_ceph.landmarks.graph import sparse_graph
 from napari_ceph.landmarks.maps import Engine
-from napari_ceph.landmarks.model import TypicalScores
+from napari_ceph.landmarks.model import Model, TypicalScores
 from napari_ceph.landmarks.recipe import Progress, Recipe, Step
 from napari_ceph.landmarks.refinement import Refinement
 from napari_ceph.landmarks.shape import GameConstants, ShapeModel
@@ -79,15 +79,10 @@ def tune(
         if refinement:
             points = refinement.refine(trial.appearance.maps, points, pose, ())
         signs.append(symptoms(trial.appearance, shape, points, pose))
-        errors.append(trial.errors(points) if data.held_out or not start else np.nan)
-    if start:
-        rows = [
-            start.players.index(n) if n in start.players else None for n in data.names
-        ]
-        uncertainty = start.uncertainty.adapted(rows, np.array(signs), np.array(errors))
-    else:
-        undisturbed = np.array([trial.undisturbed for trial in trials])
-        uncertainty = Uncertainty.fit(np.array(signs), np.array(errors), undisturbed)
+        errors.append(trial.errors(points))
+    uncertainty = _uncertainty(
+        data, recipe.start, trials, np.array(signs), np.array(errors)
+    )
     usual = [trial.appearance for trial in trials if trial.undisturbed]
     typical = TypicalScores(
         overview=float(np.median([each.overview_score for each in usual])),
@@ -95,6 +90,27 @@ def tune(
         chance=_chance_match(engine, data.mean, rng),
     )
     return shape, uncertainty, typical, refinement
+
+
+def _uncertainty(
+    data: TrainingSet,
+    start: Model | None,
+    trials: list[_Trial],
+    signs: Floats,
+    errors: Floats,
+) -> Uncertainty:
+    undisturbed = np.array([trial.undisturbed for trial in trials])
+    if start is None:
+        return Uncertainty.fit(signs, errors, undisturbed)
+    rows = {name: row for row, name in enumerate(start.players)}
+    base = start.uncertainty.for_landmarks([rows.get(name) for name in data.names])
+    if not data.held_out:
+        return base
+    if len(data.held_out) < _ENOUGH_TO_CHOOSE:
+        own = base.levelled(signs, errors)
+    else:
+        own = Uncertainty.fit(signs, errors, undisturbed)
+    return own.no_surer_than(base, signs[undisturbed])
 
 
 def _chance_match(engine: Engine, mean: Points, rng: Generator) -> float:

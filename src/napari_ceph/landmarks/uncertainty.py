@@ -17,6 +17,7 @@ _FLAGGED_SHARE = 0.12
 _ALWAYS_FLAGGED = 0.035
 _SMALLEST_ERROR = 1e-3
 _RIDGE_POINTS = 30
+_SUREST = 0.9  # The least share of its base's radii that a fine-tuned model gets.
 
 
 def symptoms(
@@ -57,27 +58,27 @@ class Uncertainty(BaseModel):
     def radii(self, signs: Floats) -> Floats:
         return np.exp(np.minimum(signs @ self.weights + self.intercepts, 0))
 
-    def adapted(
-        self, rows: Sequence[int | None], signs: Floats, errors: Floats
-    ) -> "Uncertainty":
-        """For a fine-tuned model, whose few held-out errors can set only the level.
-
-        `rows` has each landmark's place in this model, or None for a new one.
-        """
+    def for_landmarks(self, rows: Sequence[int | None]) -> "Uncertainty":
+        """`rows` has each landmark's place in this model, or None for a new one."""
         usual = float(np.mean(self.intercepts))
-        intercepts = np.array(
-            [usual if r is None else self.intercepts[r] for r in rows]
-        )
+        intercepts = [usual if row is None else self.intercepts[row] for row in rows]
+        return self.model_copy(update={"intercepts": intercepts})
+
+    def levelled(self, signs: Floats, errors: Floats) -> "Uncertainty":
+        """Scaled to hold held-out errors that are too few to shape the regression."""
         known = np.isfinite(errors)
-        level = 1.0
-        if known.any():
-            level = _level(
-                errors[known], np.exp(signs @ self.weights + intercepts)[known]
-            )
+        return self._scaled(_level(errors[known], self.radii(signs)[known]))
+
+    def no_surer_than(self, base: "Uncertainty", signs: Floats) -> "Uncertainty":
+        """Labels that are accepted detections make any model's errors look small."""
+        shortfall = _SUREST * np.median(base.radii(signs) / self.radii(signs))
+        return self._scaled(max(1, float(shortfall)))
+
+    def _scaled(self, factor: float) -> "Uncertainty":
         return Uncertainty(
             weights=self.weights,
-            intercepts=list(intercepts + np.log(level)),
-            flag_radius=min(self.flag_radius * level, _ALWAYS_FLAGGED),
+            intercepts=[each + math.log(factor) for each in self.intercepts],
+            flag_radius=min(self.flag_radius * factor, _ALWAYS_FLAGGED),
         )
 
     @classmethod
