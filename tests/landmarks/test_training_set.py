@@ -88,6 +88,11 @@ def test_a_patients_images_and_copies_of_one_share_a_side():
         ),
         ([example(0), example(1, tail=(9, 9)), example(2)], {}, r"only on 1\.png"),
         (list(map(example, range(3))), {"auxiliary": ["tail"]}, "tail is never"),
+        (
+            [example(s, **{f"P{n}": (n, s) for n in range(117)}) for s in range(3)],
+            {},
+            "up to 120 landmarks",
+        ),
     ],
 )
 def test_bad_input_stops_training_with_the_files_named(examples, choices, message):

@@ -31,6 +31,7 @@ NO_PYTORCH = (
     'The network needs PyTorch: run pip install "napari-ceph[train]", or choose '
     "the forest engine."
 )
+_MOST_FOREST_LANDMARKS = 120  # Their trees must fit in a model file.
 _TRAINING_PACKAGES = ("torch", "onnx", "safetensors", "huggingface_hub")
 
 
@@ -68,7 +69,13 @@ def prepare(examples: Iterable[Example], recipe: Recipe) -> TrainingSet:
         raise CephError(NO_PYTORCH)
     if (start := recipe.start) and start.engine.kind != "network":
         raise CephError(f"{start.card.name} is a forest, so no network starts from it.")
-    return TrainingSet.of(examples, recipe)
+    data = TrainingSet.of(examples, recipe)
+    if recipe.engine == "forest" and len(data.names) > _MOST_FOREST_LANDMARKS:
+        raise CephError(
+            f"A forest takes up to {_MOST_FOREST_LANDMARKS} landmarks, and these "
+            f"labels have {len(data.names)}."
+        )
+    return data
 
 
 def fit(
