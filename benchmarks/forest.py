@@ -144,17 +144,24 @@ def dense_seconds(model, data):
 
 def on_isbi(preset, out):
     model, data = trained(senior("train"), preset=preset)
+    if out:
+        ceph.save_model(model, out)
     variants = {"as trained": model} | stages(model, data)
-    pairs, seconds = {name: [] for name in variants}, []
+    pairs, seconds, matches = {name: [] for name in variants}, [], []
     for file in senior("test1"):
         start = time.perf_counter()
-        look = model.look(ceph.read_image(file.image.path))
+        look = model.look(ceph.read_image(file.image.path), force=True)
+        matches.append(look.match)
         model.solve(look)
         seconds.append(time.perf_counter() - start)
         truth = file.load().truth
         for name, variant in variants.items():
             pairs[name].append((variant.solve(look), truth))
     print(f"File to points: {np.median(seconds):.2f} s, at worst {max(seconds):.2f} s")
+    least = model.typical.recognised_from
+    print(
+        f"The worst matches are {np.sort(matches)[:3].round(2)}; {least:.2f} is needed"
+    )
     for name, own in pairs.items():
         report(name, ceph.evaluate(own).errors)
     evaluation = ceph.evaluate(pairs["as trained"])
@@ -164,10 +171,13 @@ def on_isbi(preset, out):
         ours = evaluation.by_landmark[name]
         print(f"| {name} | {mre} | {sdr} | {ours.mre_mm:.2f} | {ours.sdr['2']:.0f} |")
     rng = np.random.default_rng(0)
-    score(model, (turned(e.load(), rng) for e in senior("test1")[::5]), "30, turned")
-    score(model, (each.load() for each in senior("test1")[::5]), "the same, upright")
-    if out:
-        ceph.save_model(model, out)
+    some = [file.load() for file in senior("test1")[::5]]
+    for name, examples in (
+        ("30 upright", some),
+        ("30 turned", [turned(e, rng) for e in some]),
+    ):
+        found = ((model.detect(e.image, force=True), e.truth) for e in examples)
+        report(name, ceph.evaluate(found).errors)
     if preset == "paper":
         print(f"Dense matrix and predict_proba: {dense_seconds(model, data):.1f} s")
 

@@ -52,6 +52,26 @@ def make_files(folder):
             member.write(blank)
 
 
+def make_light_model(folder):
+    """A coarse forest for a generated image, so that the batch's own work shows."""
+    import cv2
+    from common import ROOT
+
+    import napari_ceph as ceph
+    from napari_ceph.io.labels import Example
+
+    sys.path.append(str(ROOT / "tests"))
+    from helpers import kite
+
+    scale = ceph.Scale(mm_per_pixel=0.15, source="manual")
+    examples = [
+        Example(ceph.Cephalogram(i), [p], scale) for i, p in map(kite, range(8))
+    ]
+    model = ceph.train(examples, engine="forest", preset="paper")
+    ceph.save_model(model, folder / "light.cephmodel")
+    cv2.imwrite(str(folder / "small.jpg"), kite(100)[0])
+
+
 def detect(title, *arguments):
     with tempfile.TemporaryDirectory() as out, tempfile.TemporaryFile("w+") as errors:
         start = time.perf_counter()
@@ -69,28 +89,40 @@ def detect(title, *arguments):
     )
 
 
+def single_files(folder):
+    for growth in GROWTH:
+        for path in sorted(folder.glob(f"x{growth}.*")):
+            detect(f"{4.644 * growth:.0f} megapixels, {path.suffix}", path)
+    for file in TOO_LARGE:
+        detect(file, folder / file)
+    model = folder / "huge.cephmodel"
+    detect(model.name, folder / "small.jpg", "--model", model)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=100, help="images in the batch")
-    count = parser.parse_args().count
+    parser.add_argument(
+        "--light", action="store_true", help="batches alone, with a tiny model"
+    )
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+        folder, choices = Path(name), []
         # A child's peak memory starts from this process's, which must stay small.
         with ProcessPoolExecutor(1, get_context("spawn")) as maker:
-            maker.submit(make_files, folder).result()
-        for growth in GROWTH:
-            for path in sorted(folder.glob(f"x{growth}.*")):
-                detect(f"{4.644 * growth:.0f} megapixels, {path.suffix}", path)
-        for file in TOO_LARGE:
-            detect(file, folder / file)
-        model = folder / "huge.cephmodel"
-        detect(model.name, folder / "small.jpg", "--model", model)
-        for size in (count // 10, count):
+            maker.submit(
+                make_light_model if options.light else make_files, folder
+            ).result()
+        if options.light:
+            choices = ["--model", folder / "light.cephmodel", "--mm-per-pixel", "1"]
+        else:
+            single_files(folder)
+        for size in (options.count // 10, options.count):
             batch = folder / f"batch of {size}"
             batch.mkdir()
             for number in range(size):
                 (batch / f"{number}.jpg").symlink_to(folder / "small.jpg")
-            detect(batch.name, batch)
+            detect(batch.name, batch, *choices)
 
 
 if __name__ == "__main__":

@@ -99,7 +99,7 @@ def play(
             break
     for p, player in enumerate(players):
         if p not in pinned:
-            points[p] = _re_evaluate(p, player, points, shape, pose, maps.grid.size)
+            points[p] = _re_evaluate(p, player, points, shape, pose)
     return points, pose
 
 
@@ -114,7 +114,6 @@ def _re_evaluate(
     points: Points,
     shape: ShapeModel,
     pose: Pose,
-    cell: float,
 ) -> complex:
     """The best place in p's whole domain, between cells, given everyone else's."""
     support = shape.support(p, pose.undo(player.domain), pose.undo(points))
@@ -123,4 +122,4 @@ def _re_evaluate(
     place = player.domain[np.argmax((1 - tau) * player.domain_payoffs + tau * support)]
     # The game chooses the peak. Within it the map knows best, as no face is average.
     payoffs = player.domain_payoffs + min(tau, _SHAPE_WEIGHT_IN_A_PEAK) * support
-    return centre_of_peak(player.domain, payoffs, place, cell)
+    return centre_of_peak(player.domain, payoffs, place, pose.size)

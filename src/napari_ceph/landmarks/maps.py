@@ -15,7 +15,7 @@ LOG_RANGE = 10.0
 _CANDIDATES = 6
 _DOMAIN_MARGIN = 4
 _PEAK_CELLS = 5
-_CENTROID_WINDOW = 1.5  # In cells.
+_CENTROID_WINDOW = 0.0195  # In extents of the shape: 1.5 of the network's cells.
 
 
 @dataclass(frozen=True)
@@ -118,12 +118,12 @@ class Engine(Protocol):
 
 
 def centre_of_peak(
-    places: Points, payoffs: Floats, start: complex, cell: float
+    places: Points, payoffs: Floats, start: complex, extent: float
 ) -> complex:
     """The middle, between cells, of the peak that `start` lies on."""
     weights = np.exp(LOG_RANGE * (payoffs - payoffs.max()))
     for _ in range(3):
-        distances = np.abs(places - start) / (_CENTROID_WINDOW * cell)
+        distances = np.abs(places - start) / (_CENTROID_WINDOW * extent)
         near = weights * np.exp(-0.5 * distances**2)
         start = near @ places / near.sum()
     return complex(start)

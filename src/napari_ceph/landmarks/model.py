@@ -66,6 +66,13 @@ class TypicalScores(BaseModel):
     overview: float
     match: float
     chance: float = 0.0  # The match of mere noise.
+    least: float = 1.0  # That of the worst held-out image.
+
+    @property
+    def recognised_from(self) -> float:
+        # One held-out failure must not open the door to everything.
+        anchor = np.clip(self.least, (self.chance + self.match) / 2, self.match)
+        return self.chance + _RECOGNISED * (float(anchor) - self.chance)
 
 
 @dataclass(frozen=True)
@@ -149,8 +156,7 @@ class Model:
         )
 
     def _recognises(self, appearance: Appearance) -> bool:
-        chance, usual = self.typical.chance, self.typical.match
-        return appearance.match >= chance + _RECOGNISED * (usual - chance)
+        return appearance.match >= self.typical.recognised_from
 
     def _pin(self, name: str, xy: Sequence[float]) -> Landmark:
         if name not in self.names:

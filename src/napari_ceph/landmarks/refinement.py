@@ -85,7 +85,7 @@ class Refinement:
             verdict = self.forests[p].predict(_offsets(pose.undo(places), others))[:, 0]
             payoffs += self.strength * np.log(verdict + _LEAST_VERDICT) / LOG_RANGE
             start = places[payoffs.argmax()]
-            points[p] = centre_of_peak(places, payoffs, start, maps.grid.size)
+            points[p] = centre_of_peak(places, payoffs, start, pose.size)
         return points
 
 

@@ -87,6 +87,7 @@ def tune(
     typical = TypicalScores(
         overview=float(np.median([each.overview_score for each in usual])),
         match=float(np.median([each.match for each in usual])),
+        least=min(each.match for each in usual),
         chance=_chance_match(engine, data.mean, rng),
     )
     return shape, uncertainty, typical, refinement

@@ -101,12 +101,12 @@ def default(reach: float, rng: Generator) -> Preset:
     )
     judge = Stage(
         scattered_features(700, sizes, [0.45, 0.35, 0.15, 0.05], 2, plan.margin, rng),
-        ExtraTreesClassifier(40, max_depth=14, min_samples_leaf=4, max_features=40),
+        ExtraTreesClassifier(48, max_depth=14, min_samples_leaf=4, max_features=40),
         samples=36,
         scatter=4,
         hit=1.2,
     )
-    return Preset(plan, [coarse, fine, judge], views=660, bent=True)
+    return Preset(plan, [coarse, fine, judge], views=900, bent=True)
 
 
 def scattered_features(
