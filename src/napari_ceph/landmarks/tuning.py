@@ -31,6 +31,11 @@ _DISTURBED_COPIES = 2
 _DISTURBED_WEIGHT = 0.1  # Most real images are good ones.
 _WORTH_CHANGING = 0.99  # On so few images, a smaller gain is chance.
 _REFINEMENT_STRENGTHS = (1.0, 2.0, 4.0)
+# A forest's windows hold it to the shape already, so the game needs less of a say.
+_FIRST_CONSTANTS = {
+    "network": GameConstants(),
+    "forest": GameConstants(shape_weight=0.2),
+}
 _CHOICES = {
     "shape_weight": (0.2, 0.35, 0.5, 0.65, 0.8),
     "distance_weight": (0.5, 0.75, 0.9),
@@ -66,7 +71,9 @@ def tune(
 
     shapes = data.aligned_shapes
     shape_with = partial(ShapeModel.fit, data.mean, shapes, sparse_graph(shapes))
-    shape = shape_with(start.shape.constants if start else GameConstants())
+    shape = shape_with(
+        start.shape.constants if start else _FIRST_CONSTANTS[recipe.engine]
+    )
     if enough:
         shape = _best_shape(shape, shape_with, trials, progress)
     solutions = [play(trial.appearance.maps, shape, {}) for trial in trials]
