@@ -65,7 +65,7 @@ class TypicalScores(BaseModel):
 
     overview: float
     match: float
-    chance: float = 0.0  # The match of mere noise.
+    chance: float = 0.0  # The best match of mere noise.
     least: float = 1.0  # That of the worst held-out image.
 
     @property

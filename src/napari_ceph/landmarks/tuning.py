@@ -124,11 +124,11 @@ def _uncertainty(
 def _chance_match(engine: Engine, mean: Points, rng: Generator) -> float:
     """Forests search near the mean shape, and so find some of it in anything."""
     matches = []
-    for blur in (1, 3, 9):
+    for blur in (1, 2, 3, 5, 7, 9):
         noise = cv2.GaussianBlur(rng.random((600, 600), np.float32), (0, 0), blur)
         maps = engine.close_up(noise, Pose(400, 300 + 300j))
         matches.append(Fit.of(maps, mean, Box.of(noise)).match)
-    return float(np.mean(matches))
+    return max(matches)
 
 
 def _trials(
