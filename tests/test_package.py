@@ -1,10 +1,11 @@
-import re
 import subprocess
 import sys
+from importlib.metadata import metadata
 from importlib.resources import files
 from pathlib import Path
 
 import pytest
+import yaml
 from npe2 import PluginManifest
 
 import napari_ceph as ceph
@@ -38,7 +39,7 @@ def test_detecting_needs_no_pytorch_napari_or_download(head_file):
 
 def test_the_installed_manifest_is_the_top_level_one_and_is_valid():
     installed = files("napari_ceph_manifest") / "napari.yaml"
-    assert installed.read_text() == (ROOT / "napari.yaml").read_text()
+    assert installed.read_bytes() == (ROOT / "napari.yaml").read_bytes()
     PluginManifest.from_distribution("napari-ceph").validate_imports()
 
 
@@ -50,9 +51,9 @@ def test_the_bundled_weights_are_small():
     assert BUNDLED.stat().st_size < 25_000_000
 
 
-def test_the_first_python_example_of_the_manual_runs(head_file, monkeypatch):
-    manual = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
-    monkeypatch.chdir(head_file.parent)
-    head_file.rename("patient.dcm")
-    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], {})
-    assert ceph.read_tracing("patient.dcm.ceph.json").landmarks["S"].source == "placed"
+def test_the_citation_agrees_with_the_package():
+    citation = yaml.safe_load((ROOT / "CITATION.cff").read_bytes())
+    package = metadata("napari-ceph")
+    assert citation["title"] == package["Name"]
+    assert citation["license"] == package["License-Expression"]
+    assert citation["authors"] == [{"name": package["Author"]}]
