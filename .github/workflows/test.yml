@@ -9,7 +9,8 @@ permissions:
   contents: read
 
 jobs:
-  test:
+  make:
+    name: Every check, on Linux with PyQt6
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
@@ -19,3 +20,45 @@ jobs:
           python-version: "3.11"
           cache: pip
       - run: .ci/run
+
+  pip:
+    name: ${{ matrix.os }}, ${{ matrix.qt }}, Python ${{ matrix.python }}
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 40
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { os: ubuntu-latest, qt: pyside6, python: "3.13" }
+          - { os: windows-latest, qt: pyqt6, python: "3.12" }
+          - { os: macos-latest, qt: pyqt6, python: "3.12" }
+    env:
+      OMP_NUM_THREADS: "1"
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+          cache: pip
+      - name: Get OpenGL, which Windows runners lack
+        if: runner.os == 'Windows'
+        uses: pyvista/setup-headless-display-action@v4
+      - run: pip install -e ".[test]" "napari[${{ matrix.qt }}]"
+      # One process, because windows that share a desktop take each other's focus.
+      - run: scripts/with-display pytest
+
+  install:
+    name: A wheel and a git URL, outside the checkout
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: benchmarks/install
