@@ -7,7 +7,7 @@ import math
 
 import cv2
 import numpy as np
-from scipy.spatial import KDTree
+from numpy.typing import NDArray
 
 from napari_ceph.ruler.comb import Seed
 from napari_ceph.ruler.pyramid import Pyramid
@@ -25,15 +25,17 @@ def chain_seeds(pyramid: Pyramid, finest: float, coarsest: float) -> list[Seed]:
     found = cv2.goodFeaturesToTrack(pyramid[level], _CORNERS, 0.01, 0.6 * finest / size)
     if found is None:
         return []
-    xy = found.reshape(-1, 2).astype(float) * size
-    tree, corners = KDTree(xy), xy @ [1, 1j]
+    nearest = _nearest_corners(found.reshape(-1, 2).astype(int), pyramid[level].shape)
+    corners = found.reshape(-1, 2).astype(float) @ [size, size * 1j]
     first, last = np.triu_indices(len(corners), 1)
     steps = (corners[last] - corners[first]) / _LINKS
     possible = (np.abs(steps) >= finest) & (np.abs(steps) <= coarsest)
     starts, steps = corners[first[possible]], steps[possible]
     expected = starts[:, None] + steps[:, None] * np.arange(1, _LINKS)
-    places = np.stack([expected.real, expected.imag], axis=-1)
-    gaps = tree.query(places, distance_upper_bound=coarsest * _TOLERANCE)[0]
+    rows, columns = (
+        np.rint(at / size).astype(int) for at in (expected.imag, expected.real)
+    )
+    gaps = np.abs(corners[nearest[rows, columns]] - expected)
     misfits = gaps.max(axis=1, initial=0) / np.abs(steps)
     return [
         Seed(
@@ -44,3 +46,16 @@ def chain_seeds(pyramid: Pyramid, finest: float, coarsest: float) -> list[Seed]:
         for index in np.argsort(misfits)[:_SEEDS]
         if misfits[index] < _TOLERANCE
     ]
+
+
+def _nearest_corners(xy: NDArray[np.int_], shape: tuple[int, ...]) -> NDArray[np.int32]:
+    """For each pixel, the index of the corner that is nearest to it."""
+    x, y = xy.T
+    elsewhere = np.ones(shape, np.uint8)
+    elsewhere[y, x] = 0
+    _, labels = cv2.distanceTransformWithLabels(
+        elsewhere, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    indices = np.zeros(len(xy) + 1, np.int32)
+    indices[labels[y, x]] = range(len(xy))
+    return indices[labels]

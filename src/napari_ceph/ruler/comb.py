@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from scipy import fft
 
 from napari_ceph.ruler.pyramid import Pixels, Pyramid
 
@@ -57,8 +56,8 @@ def _level_seeds(pixels: Pixels) -> list[Seed]:
     busiest = np.argsort(-energy, axis=None)[:_BUSIEST_TILES]
     rows, columns = np.unravel_index(busiest, energy.shape)
 
-    window, frequencies, (peak, inner, outer) = _spectrum_layout()
-    spectra = np.abs(fft.rfft2(tiles[rows, columns] * window)).reshape(len(rows), -1)
+    frequencies, (peak, inner, outer) = _spectrum_layout()
+    spectra = _spectra(tiles[rows, columns]).reshape(len(rows), -1)
     excess = spectra[:, peak] - _STANDING_OUT * np.maximum(
         spectra[:, inner], spectra[:, outer]
     )
@@ -73,6 +72,19 @@ def _level_seeds(pixels: Pixels) -> list[Seed]:
     return list(map(Seed, centres.tolist(), steps.tolist()))
 
 
+def _spectra(tiles: Pixels) -> Pixels:
+    """`abs(rfft2(tiles))` under a Hann window.
+
+    On tiles this small, two matrix products take under half of the time of NumPy's
+    FFT. SciPy's is quicker still, but would add a third of a second to every start.
+    """
+    axis = np.arange(_TILE)
+    waves = np.exp(-2j * np.pi * np.outer(axis, axis) / _TILE)
+    down = (waves * np.hanning(_TILE + 2)[1:-1]).astype(np.complex64)
+    across = down[: _TILE // 2 + 1].T.copy().view(np.float32)
+    return np.abs(down @ (tiles @ across).view(np.complex64))
+
+
 def _steps(peaks: NDArray, spectra: NDArray, frequencies: NDArray) -> NDArray:
     """From each tile's peak frequency to the step between its marks.
 
@@ -85,11 +97,10 @@ def _steps(peaks: NDArray, spectra: NDArray, frequencies: NDArray) -> NDArray:
 
 
 @cache
-def _spectrum_layout() -> tuple[Pixels, NDArray, list[NDArray]]:
-    """The window, the frequencies searched, and the bins on and beside each."""
-    hann = np.hanning(_TILE + 2)[1:-1]
+def _spectrum_layout() -> tuple[NDArray, list[NDArray]]:
+    """The frequencies searched, and the bins on and beside each."""
     across = np.arange(_TILE // 2 + 1)
-    bins = (across + 1j * fft.fftfreq(_TILE, 1 / _TILE)[:, None]).ravel()
+    bins = (across + 1j * np.fft.fftfreq(_TILE, 1 / _TILE)[:, None]).ravel()
     radii = np.abs(bins)
     bins = bins[
         (radii >= _TILE / _COARSEST_PITCH - 0.5) & (radii <= _TILE / FINEST_PITCH)
@@ -98,4 +109,4 @@ def _spectrum_layout() -> tuple[Pixels, NDArray, list[NDArray]]:
     for shift in (0, -_FLANK, _FLANK):
         moved = np.round(bins * (1 + shift / np.abs(bins)))
         indices.append((moved.imag % _TILE * len(across) + moved.real).astype(int))
-    return np.outer(hann, hann).astype(np.float32), bins / _TILE, indices
+    return bins / _TILE, indices

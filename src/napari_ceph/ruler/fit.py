@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from napari_ceph.ruler.median import median
+
 _SMALLEST_SCATTER = 0.002  # In pitches.
 _SHORTEST_PIECE = 3  # Marks.
 _ENOUGH_WITHOUT_ENDS = 6
@@ -61,7 +63,7 @@ def _robust(
         weighted = design.T * weights
         solution = np.linalg.pinv(weighted @ design) @ weighted @ positions
         residuals = positions - design @ solution
-        scale = max(1.48 * np.median(np.abs(residuals)), least_scale)
+        scale = max(1.48 * float(median(np.abs(residuals))), least_scale)
         weights = np.maximum(1 - (residuals / (4.685 * scale)) ** 2, 0) ** 2
     return float(solution[0]), residuals, weights
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from napari_ceph.ruler.comb import Seed
 from napari_ceph.ruler.fit import fit_marks
 from napari_ceph.ruler.long_marks import find_long_marks
+from napari_ceph.ruler.median import median
 from napari_ceph.ruler.pyramid import Pyramid
 from napari_ceph.ruler.run import Run, stroke_likeness
 from napari_ceph.ruler.strip import COLUMNS, HALF_WIDTH, Ridge, Strip
@@ -130,9 +131,11 @@ class _Wave:
 
 def _run_of_periods(ridge: Ridge, trusted: NDArray) -> NDArray[np.intp]:
     """The periods that hold a mark and hang together, across a tag or a stain."""
-    strength = np.abs(ridge.waves)
-    usual = np.median(strength[trusted])
     marked = (ridge.repetition > 0.55) & (ridge.purity > 0.2)
+    if np.count_nonzero(marked) < _FEWEST_IN_A_ROW:  # Most seeds end here.
+        return np.zeros(0, np.intp)
+    strength = np.abs(ridge.waves)
+    usual = median(strength[trusted])
     marked &= (strength > 0.3 * usual) & (strength < 4 * usual)
     periods = np.flatnonzero(marked)
     pieces = np.split(periods, np.flatnonzero(np.diff(periods) > 1) + 1)
@@ -157,7 +160,7 @@ def _run_of_periods(ridge: Ridge, trusted: NDArray) -> NDArray[np.intp]:
 def _shifts(numbers: NDArray, waves: NDArray) -> NDArray:
     """How far each wave's crest lies past its period's middle, in pitches."""
     turns = waves[1:] * waves[:-1].conj()
-    drift = np.median(np.angle(turns[np.diff(numbers) == 1]))
+    drift = median(np.angle(turns[np.diff(numbers) == 1]))
     # Without the drift, the count stays right across a gap.
     phases = (
         np.unwrap(np.angle(waves * np.exp(-1j * drift * numbers))) + drift * numbers

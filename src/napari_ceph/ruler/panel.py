@@ -7,6 +7,8 @@ beside a film does not measure the patient. The ruler is sought only in the pane
 import numpy as np
 from numpy.typing import NDArray
 
+from napari_ceph.ruler.median import median
+
 _CELLS = 400
 _SAME_SHADE = 0.01  # Of the range.
 # An edge is two plain lines, unlike the line that lies a little further in.
@@ -43,13 +45,16 @@ def panel_around(pixels: NDArray, head: NDArray[np.complex128]) -> tuple[slice, 
 
 
 def _edges(lines: NDArray, kept: NDArray, tolerance: float) -> tuple[int, int]:
-    shades = np.median(lines[:, ::8], axis=1, keepdims=True)
-    plain = (np.abs(lines - shades) <= tolerance).mean(axis=1) >= _PLAIN_SHARE
+    def plain(numbers: NDArray) -> NDArray[np.bool_]:
+        chosen = lines[numbers].T
+        alike = np.abs(chosen - median(chosen[::8])) <= tolerance
+        return alike.mean(axis=0) >= _PLAIN_SHARE
+
     gap = _STEP_CELLS
     stepped = (np.abs(lines[gap:] - lines[:-gap]) > 2 * tolerance).mean(axis=1)
     first = np.flatnonzero(stepped >= _STEP_SHARE)  # Of each pair of unlike lines.
     before = first[(first > 0) & (first + gap < kept.min())]
     after = first[(first > kept.max()) & (first + gap + 1 < len(lines))] + gap
-    before = before[plain[before] & plain[before - 1]]
-    after = after[plain[after] & plain[after + 1]]
+    before = before[plain(before) & plain(before - 1)]
+    after = after[plain(after) & plain(after + 1)]
     return int(before.max(initial=-1)) + 1, int(after.min(initial=len(lines)))

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from napari_ceph.ruler.comb import Seed
+from napari_ceph.ruler.median import median
 from napari_ceph.ruler.pyramid import Pixels, Pyramid
 
 ROWS = 8  # To a pitch, along the ruler.
@@ -21,6 +21,7 @@ _OFFSETS = np.arange(-ROWS, ROWS)
 _WAVE = ((1 - np.abs(_OFFSETS) / ROWS) * np.exp(-2j * np.pi * _OFFSETS / ROWS)).astype(
     np.complex64
 )
+_ONE_PITCH = np.array([0.5, *[1] * (ROWS - 1), 0.5], np.float32)[:, None] / ROWS
 
 
 @dataclass(frozen=True)
@@ -69,9 +70,8 @@ class Strip:
     @cached_property
     def detail(self) -> Pixels:
         """The strip less its mean over one pitch."""
-        kernel = np.array([0.5, *[1] * (ROWS - 1), 0.5], np.float32)[:, None] / ROWS
         return self.grey - cv2.filter2D(
-            self.grey, -1, kernel, borderType=cv2.BORDER_REPLICATE
+            self.grey, -1, _ONE_PITCH, borderType=cv2.BORDER_REPLICATE
         )
 
     def patches(self, periods: NDArray, columns: NDArray, reach: int) -> Pixels:
@@ -86,7 +86,7 @@ class Strip:
     def ridge(self, trusted: NDArray[np.bool_], search: int) -> Ridge:
         """Follow the marks that `trusted` periods have within `search` columns."""
         strength = np.abs(_periods(self.detail) @ _WAVE)
-        across = np.median(strength[trusted], axis=0)
+        across = median(strength[trusted])
         near = slice(HALF_WIDTH - search, HALF_WIDTH + search + 1)
         peak = near.start + int(across[near].argmax())
         weak = np.flatnonzero(across < 0.5 * across[peak])
@@ -109,4 +109,5 @@ class Strip:
 
 def _periods(strip: Pixels) -> Pixels:
     """As (period, column, row within the two pitches around that period)."""
-    return sliding_window_view(strip, 2 * ROWS, axis=0)[::ROWS]
+    pitches = strip.reshape(-1, ROWS, strip.shape[1])
+    return np.concatenate([pitches[:-1], pitches[1:]], axis=1).swapaxes(1, 2)
