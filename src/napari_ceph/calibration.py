@@ -9,6 +9,7 @@ import numpy as np
 from napari_ceph.cephalogram import Cephalogram, with_square_pixels
 from napari_ceph.errors import CephError, FileError
 from napari_ceph.io.images import read_image
+from napari_ceph.io.tracing_file import as_traced
 from napari_ceph.landmarks.geometry import transform
 from napari_ceph.landmarks.model_file import load_model
 from napari_ceph.ruler import typed
@@ -68,6 +69,7 @@ def explain_scale(
         magnification = typed.magnification(magnification)
     if not isinstance(image, Cephalogram):
         image = read_image(image)
+    image = as_traced(image, tracing)
     stored = tracing.scale if tracing else None
     if tick_mm is None and stored and stored.ruler and stored.ruler.tick_by_hand:
         tick_mm = stored.ruler.tick_mm

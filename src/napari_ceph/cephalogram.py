@@ -92,7 +92,7 @@ def check_size(width: int, height: int, label: Path | str) -> None:
 
 def mismatch(traced: ImageInfo, image: ImageInfo) -> str | None:
     """Why a tracing of `traced` cannot be one of `image`, if so."""
-    if (traced.width, traced.height) != (image.width, image.height):
+    if traced.size != image.size:
         return (
             f"it was made for an image of {traced.width} x {traced.height} pixels, "
             f"and this one has {image.width} x {image.height}"

@@ -5,7 +5,7 @@ from pathlib import Path
 from napari_ceph.calibration import calibrate
 from napari_ceph.cephalogram import Cephalogram
 from napari_ceph.io.images import read_image
-from napari_ceph.io.tracing_file import as_traced, read_stored, tracing_path
+from napari_ceph.io.tracing_file import tracing_path, with_stored
 from napari_ceph.landmarks.appearance import Appearance
 from napari_ceph.landmarks.model import Model
 from napari_ceph.landmarks.model_file import load_model
@@ -30,8 +30,7 @@ def trace(
         image = read_image(image)
     model = model or load_model()
     path = tracing_file or (image.path and tracing_path(image.path))
-    stored = read_stored(Path(path), image.info) if path else None
-    image = as_traced(image, stored)
+    image, stored = with_stored(image, Path(path)) if path else (image, None)
     return trace_over(image, model, stored, mm_per_pixel=mm_per_pixel, force=force)
 
 

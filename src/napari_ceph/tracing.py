@@ -1,7 +1,7 @@
 """The record of one image: its landmarks, its scale, and where each came from."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -18,6 +18,19 @@ from pydantic import (
 XY = tuple[float, float]
 
 
+def outside(points: Mapping[str, XY], size: tuple[int, int]) -> list[str]:
+    """The names of the points that lie off an image of (width, height).
+
+    Other tools count from 1 or from a pixel's corner, and write -1 for no point.
+    """
+    width, height = size
+    return [
+        name
+        for name, (x, y) in points.items()
+        if not (-1 < x <= width and -1 < y <= height)
+    ]
+
+
 class Record(BaseModel):
     # Fields that another program added survive a round trip through ours.
     model_config = ConfigDict(frozen=True, extra="allow", allow_inf_nan=False)
@@ -31,6 +44,10 @@ class ImageInfo(Record):
     height: PositiveInt
     pixel_aspect: PositiveFloat = 1.0
     fingerprint: Annotated[str, Field(pattern="^[0-9a-f]{64}$")] | None = None
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.width, self.height
 
     def distance(self, first: XY, second: XY) -> float:
         """How far apart two points are, in pixel widths."""

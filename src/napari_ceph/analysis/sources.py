@@ -59,8 +59,8 @@ class Source:
             image.path.stat()
         if folder := self._labels.labels:
             raise FileError(image.path, f"it has no landmarks in {folder}")
-        cause = "it has no landmarks; run `napari-ceph detect`, or give --labels"
-        raise FileError(image.path, cause)
+        cause = "it has no landmarks; run `napari-ceph detect`, or name their folder"
+        raise FileError(image.path, f"{cause} with --labels")
 
     def _doubts(self, image: ImageFile, tracing: Tracing) -> bool:
         """Whether the tracing names another image, or the image changed after it."""

@@ -14,8 +14,10 @@ from napari_ceph.io.study import Visit
 from napari_ceph.tracing import Tracing
 
 BORDERLINE = "?"
+BY_HAND = "by hand"
 KEY = (
-    "\u00b1 is the 90 % error bar, carried over from detected landmarks. "
+    "\u00b1 is the 90 % error bar, carried over from detected landmarks; a person's "
+    f"own error is not known, so their points alone give \u201c{BY_HAND}\u201d. "
     f"{BORDERLINE} means that the reading could change within it. "
     "*, ** and *** are beyond 1, 2 and 3 SD."
 )
@@ -190,6 +192,7 @@ def _row(finding: Finding, index: int) -> Row:
     if not math.isnan(number := finding.class_number[index]):
         words = f"type {number:g}: {words}".removesuffix(": ")
     mark = _mark(finding, index)
+    by_hand = finding.reviewed[index] and not math.isnan(value)
     if not math.isnan(deviation):
         stars = "*" * min(math.ceil(round(abs(deviation), 8)) - 1, 3)
         stands = f"{deviation:+z.1f} SD {stars}".strip()
@@ -199,7 +202,7 @@ def _row(finding: Finding, index: int) -> Row:
         finding,
         finding.measurement.name,
         figure(value, unit),
-        error_bar(finding.error[index], unit),
+        error_bar(finding.error[index], unit) or (BY_HAND if by_hand else ""),
         "" if note == NO_SCALE else _norm(finding, index),
         stands,
         words,

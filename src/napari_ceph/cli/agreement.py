@@ -1,14 +1,15 @@
 """`napari-ceph agreement`."""
 
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from napari_ceph.cli import options, study
-from napari_ceph.cli.reporting import Batch, say
+from napari_ceph.cli.failures import Batch
+from napari_ceph.cli.terminal import print_table, say, warn
 from napari_ceph.wording import counted
 
 if TYPE_CHECKING:
@@ -46,11 +47,7 @@ def agreement(
     csv: options.Table = None,
     plots: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE",
-            callback=options.output_file(".pdf"),
-            help="Also draw Bland-Altman plots as a PDF file.",
-        ),
+        options.output(".pdf", "Also draw Bland-Altman plots as a PDF file."),
     ] = None,
 ) -> None:
     """Compare two or more readers, two rounds, or a reader and a model."""
@@ -84,7 +81,8 @@ def agreement(
     batch = Batch()
     fewest = 1 if model else 2
     shared = [i for i in images if sum(each.has(i) for each in sources) >= fewest]
-    by_image = list(batch.map(read, shared, "Reading"))
+    decoding = attrgetter("path") if model else None
+    by_image = list(batch.map(read, shared, "Reading", decoding=decoding))
     readers = {name: [each[i] for each in by_image] for i, name in enumerate(names)}
     result = comparing.agreement(readers, chosen)
     _print_figures(result)
@@ -94,7 +92,7 @@ def agreement(
     if plots:
         from napari_ceph.analysis.pdf.bland_altman import write_bland_altman
 
-        study.warn(write_bland_altman(result, plots))
+        warn(write_bland_altman(result, plots))
     else:
         say("--plots FILE would draw the Bland-Altman plots too.")
     batch.finish()
@@ -113,7 +111,7 @@ def _print_figures(result: "Agreement") -> None:
             for row in group
         ]
         cells = (list(row.values()) for row in rows)
-        study.print_table(f"{readers}: {analysis}", list(rows[0]), cells, range(2, 7))
+        print_table(f"{readers}: {analysis}", list(rows[0]), cells, range(2, 7))
     headings = ("Landmark", "Unit", "n", *_LANDMARK_FIGURES.values())
     for readers, group in groupby(result.landmark_rows, itemgetter("readers")):
         cells = (
@@ -121,7 +119,7 @@ def _print_figures(result: "Agreement") -> None:
             + [f"{row[name]:z.2f}" for name in _LANDMARK_FIGURES]
             for row in group
         )
-        study.print_table(f"{readers}: landmarks", headings, cells, range(2, 8))
+        print_table(f"{readers}: landmarks", headings, cells, range(2, 8))
 
 
 def _print_summary(result: "Agreement", images: int, readers: list[str]) -> None:

@@ -1,16 +1,20 @@
 """`napari-ceph calibrate`."""
 
+from collections.abc import Iterator
+from operator import attrgetter
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from napari_ceph.cli import options
+from napari_ceph.cli.failures import Batch
 from napari_ceph.cli.images import TracingFile, gather_images
-from napari_ceph.cli.reporting import Batch, say
+from napari_ceph.cli.terminal import say
 from napari_ceph.ruler import typed
 from napari_ceph.ruler.methods import Method
 
 if TYPE_CHECKING:
+    from napari_ceph.calibration import Calibration
     from napari_ceph.io.folders import ImageFile
     from napari_ceph.io.tables import Cell
 
@@ -45,28 +49,29 @@ def calibrate(
 
     A scale that was set by hand stays as it is.
     """
+    from napari_ceph.calibration import explain_scale
     from napari_ceph.io.images import read_image
     from napari_ceph.io.tables import SCALE_COLUMNS, scale_row, write_csv
     from napari_ceph.style import describe_scale
     from napari_ceph.tracing import Tracing
 
-    def work(file: "ImageFile") -> list["Cell"]:
-        image = read_image(file.path)
-
-        from napari_ceph.calibration import explain_scale  # A refusal need not wait.
-
-        target = TracingFile(image, file.placed_in(out))
+    def work(file: "ImageFile") -> tuple[str, "Calibration"]:
+        target = TracingFile(read_image(file.path), file.placed_in(out))
         image = target.image
         tracing = (target.stored or Tracing(image=image.info)).replace(image=image.info)
         result = explain_scale(
             image, tracing, method=method, tick_mm=tick_mm, magnification=magnification
         )
         target.update(tracing.replace(scale=result.scale), overlay)
-        name = file.name.as_posix()
-        say(f"{name}: {describe_scale(result.scale)} {result.note}".strip())
-        return scale_row(name, result.scale, result.note)
+        return file.name.as_posix(), result
+
+    def rows() -> Iterator[list["Cell"]]:
+        read = batch.map(work, images, "Calibrating", decoding=attrgetter("path"))
+        for name, result in read:
+            say(f"{name}: {describe_scale(result.scale)} {result.note}".strip())
+            yield scale_row(name, result.scale, result.note)
 
     batch = Batch()
     images = gather_images(paths, batch, need_distinct_names=bool(out or csv))
-    write_csv(csv, SCALE_COLUMNS, batch.map(work, images, "Calibrating"))
+    write_csv(csv, SCALE_COLUMNS, rows())
     batch.finish()

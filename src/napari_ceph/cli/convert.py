@@ -6,12 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from rich import box
-from rich.table import Table
-from rich.text import Text
 
+from napari_ceph.cli.failures import Batch
 from napari_ceph.cli.options import MmPerPixel, OneReader, one_reader
-from napari_ceph.cli.reporting import Batch, console, say
+from napari_ceph.cli.terminal import print_table, say
 from napari_ceph.errors import CephError
 from napari_ceph.wording import counted
 
@@ -49,7 +47,7 @@ def convert(
     paths: Annotated[
         list[Path],
         typer.Argument(
-            metavar="PATH...", help="Images or label files, or folders of either."
+            metavar="PATH", help="Images or label files, or folders of either."
         ),
     ],
     readers: OneReader = None,
@@ -115,14 +113,12 @@ def convert(
     inputs.gather(paths)
     batch = Batch()
     for failure in inputs.failures:
-        batch.failures += 1
-        say(failure, stderr=True)
+        batch.fail(failure)
     if not inputs.items and not batch.failures:
         where = f"in {labels}" if labels else "beside it; name others with --labels"
         raise CephError(f"No image has labels {where}.")
     if preview or out is None:
-        for text in batch.map(_preview, inputs.items[:_PREVIEWED], "Reading"):
-            console().print(*text)
+        list(batch.map(_preview, inputs.items[:_PREVIEWED], "Reading"))
     elif inputs.items:
         _write(inputs, name, out, unchecked, batch)
     if inputs.unlabelled:
@@ -148,18 +144,19 @@ def _write(inputs: "Inputs", to: str, out: Path, unchecked: bool, batch: Batch) 
         say(note)
 
 
-def _preview(item: "Item") -> list[Any]:
+def _preview(item: "Item") -> None:
     from napari_ceph.io.formats.placing import doubts
 
     labels = item.load()
     size = " ({} x {} pixels)".format(*labels.size) if labels.size else ""
-    table = Table("Landmark", box=box.SIMPLE_HEAD, pad_edge=False)
-    table.add_column("x px", justify="right")
-    table.add_column("y px", justify="right")
-    table.add_column("Source")
-    for name, (x, y) in labels.points.items():
-        table.add_row(Text(name), f"{x:.1f}", f"{y:.1f}", labels.landmarks[name].source)
-    return [Text(item.name + size), table, Text("\n".join(doubts(labels)))]
+    rows = (
+        (name, f"{x:.1f}", f"{y:.1f}", labels.landmarks[name].source)
+        for name, (x, y) in labels.points.items()
+    )
+    headings = ("Landmark", "x px", "y px", "Source")
+    print_table(item.name + size, headings, rows, range(1, 3))
+    for doubt in doubts(labels):
+        say(doubt)
 
 
 def _frame(origin: str | None, y: Any, x: Any, unit: Any) -> "Frame | None":

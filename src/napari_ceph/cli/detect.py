@@ -2,21 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from napari_ceph.cli import options
+from napari_ceph.cli.failures import Batch
 from napari_ceph.cli.images import TracingFile, gather_images
-from napari_ceph.cli.reporting import Batch, say
+from napari_ceph.cli.terminal import say
 from napari_ceph.errors import FileError, NotRecognisedError
 from napari_ceph.wording import counted
 
 if TYPE_CHECKING:
     from napari_ceph.io.folders import ImageFile
     from napari_ceph.io.tables import Cell
-    from napari_ceph.landmarks.model import Model
     from napari_ceph.tracing import Tracing
 
 
@@ -35,33 +37,50 @@ def detect(
 
     Points that a person placed, accepted or deleted stay as they are.
     """
+    from napari_ceph.cores import in_background
+    from napari_ceph.landmarks.model_file import load_model
+
+    loading = in_background(lambda: load_model(model))  # While the rest is imported.
+
+    from napari_ceph.calibration import scale_note, traced_head_size
+    from napari_ceph.io.images import read_image
     from napari_ceph.io.tables import LANDMARK_COLUMNS, landmark_rows, write_csv
+    from napari_ceph.pipeline import trace_over
+    from napari_ceph.style import describe_scale
 
     batch = Batch()
     images = gather_images(paths, batch, need_distinct_names=bool(out or csv))
-    loaded = None  # The bundled one waits for a good image, so that refusals are quick.
-    if model is not None:
-        from napari_ceph.landmarks.model_file import load_model
-
-        loaded = load_model(model)
+    if model:
+        loading.result()  # A bad one is named once, and not for every image.
     totals: Counter[str] = Counter()
 
-    def work(image: "ImageFile") -> tuple[str, "Tracing"]:
-        tracing = _trace_file(image, loaded, out, mm_per_pixel, overlay, force)
-        return image.name.as_posix(), tracing
+    def work(file: "ImageFile") -> tuple[str, "Tracing", str]:
+        target = TracingFile(read_image(file.path), file.placed_in(out))
+        image, stored = target.image, target.stored
+        with _offering_force():
+            tracing = trace_over(
+                image, loading.result(), stored, mm_per_pixel=mm_per_pixel, force=force
+            )
+        note = scale_note(image, tracing.scale, traced_head_size(tracing))
+        merged = target.update(tracing, overlay).replace(scale=tracing.scale)
+        return file.name.as_posix(), merged, note
 
     def rows() -> Iterator[list["Cell"]]:
-        for name, tracing in batch.map(work, images, "Detecting"):
+        traced = batch.map(work, images, "Detecting", decoding=attrgetter("path"))
+        for name, tracing, note in traced:
+            if note:
+                say(f"{name}: {describe_scale(tracing.scale)} {note}")
             flagged = sum(each.flagged for each in tracing.landmarks.values())
             totals.update(images=1, flagged=flagged, unscaled=tracing.scale is None)
             yield from landmark_rows(name, tracing)
 
     write_csv(csv, LANDMARK_COLUMNS, rows())
     if totals["images"]:
+        flagged = totals["flagged"]
         say(
             f"Traced {counted(totals['images'], 'image')}, with "
-            f"{counted(totals['flagged'], 'point')} worth a second look. The tracing "
-            f"files are {f'in {out}' if out else 'beside the images'}."
+            f"{counted(flagged, 'point') if flagged else 'no point'} worth a second "
+            f"look. {_where(images, out)}"
         )
     if totals["unscaled"]:
         unscaled = counted(totals["unscaled"], "image")
@@ -69,35 +88,18 @@ def detect(
     batch.finish()
 
 
-def _trace_file(
-    file: "ImageFile",
-    model: "Model | None",
-    out: Path | None,
-    mm_per_pixel: float | None,
-    overlay: bool,
-    force: bool,
-) -> "Tracing":
-    from napari_ceph.io.images import read_image
+def _where(images: list["ImageFile"], out: Path | None) -> str:
+    from napari_ceph.io.tracing_file import tracing_path
 
-    image = read_image(file.path)  # A refusal need not wait for the slow imports.
+    if len(images) == 1:
+        return f"Its tracing is {tracing_path(images[0].placed_in(out))}."
+    return f"The tracing files are {f'in {out}' if out else 'beside the images'}."
 
-    from napari_ceph.calibration import scale_note, traced_head_size
-    from napari_ceph.landmarks.model_file import load_model
-    from napari_ceph.pipeline import trace_over
-    from napari_ceph.style import describe_scale
 
-    target = TracingFile(image, file.placed_in(out))
-    image = target.image
+@contextmanager
+def _offering_force() -> Iterator[None]:
     try:
-        tracing = trace_over(
-            image,
-            model or load_model(),
-            target.stored,
-            mm_per_pixel=mm_per_pixel,
-            force=force,
-        )
+        yield
     except NotRecognisedError as error:
-        raise FileError(file.path, f"{error.args[1]} (--force traces it)") from error
-    if note := scale_note(image, tracing.scale, traced_head_size(tracing)):
-        say(f"{file.name.as_posix()}: {describe_scale(tracing.scale)} {note}")
-    return target.update(tracing, overlay).replace(scale=tracing.scale)
+        path, cause = error.args
+        raise FileError(path, f"{cause} (--force traces it)") from error

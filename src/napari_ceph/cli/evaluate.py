@@ -1,16 +1,15 @@
 """`napari-ceph evaluate`."""
 
 import json
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich import box
-from rich.table import Table
-from rich.text import Text
 
 from napari_ceph.cli import options
-from napari_ceph.cli.reporting import Batch, console, say
+from napari_ceph.cli.failures import Batch
+from napari_ceph.cli.terminal import print_table, say
 from napari_ceph.errors import FileError
 from napari_ceph.files import write_atomically
 from napari_ceph.wording import counted
@@ -52,10 +51,9 @@ def evaluate(
 
     files = find_labelled(folder, labels or (), mm_per_pixel)
     loaded = load_model(model)
-    evaluation = Evaluation()
 
-    def score(file: "LabelledFile") -> None:
-        example = file.load()
+    def score(file: "LabelledFile") -> Evaluation:
+        evaluation, example = Evaluation(), file.load()
         image, truth = example.image, example.truth
         by_hand = truth.scale if truth.has_manual_scale else None
         if example.readings:
@@ -67,9 +65,14 @@ def evaluate(
             detected = None
         if by_hand:
             evaluation.rulers.append((explain_scale(image, detected).ruler, by_hand))
+        return evaluation
 
-    batch = Batch()
-    list(batch.map(score, files, "Scoring"))
+    batch, evaluation = Batch(), Evaluation()
+    for one in batch.map(score, files, "Scoring", decoding=attrgetter("image.path")):
+        evaluation.errors += one.errors
+        evaluation.rulers += one.rulers
+        evaluation.images += one.images
+        evaluation.unscored |= one.unscored
     if evaluation.images:
         print_figures(evaluation)
     if evaluation.rulers:
@@ -85,14 +88,11 @@ def evaluate(
 
 def print_figures(evaluation: "Evaluation") -> None:
     overall = evaluation.overall
-    table = Table("Landmark", box=box.SIMPLE_HEAD, pad_edge=False)
     rates = (f"SDR %\n{radius} mm" for radius in overall.sdr)
-    for heading in ("Points", "MRE\nmm", "SD\nmm", *rates):
-        table.add_column(heading, justify="right")
-    for name, figures in evaluation.by_landmark.items():
-        table.add_row(Text(name), *_cells(figures))
-    table.add_row("Overall", *_cells(overall), style="bold")
-    console().print(table)
+    headings = ("Landmark", "Points", "MRE\nmm", "SD\nmm", *rates)
+    rows = ([name, *_cells(each)] for name, each in evaluation.by_landmark.items())
+    total = ["Overall", *_cells(overall)]
+    print_table("", headings, rows, range(1, len(headings)), total)
     say(
         f"{counted(evaluation.images, 'image')}, with "
         f"{counted(overall.over_10_mm, 'error')} over 10 mm. The 90 % radius holds "

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from napari_ceph.cli.reporting import Batch
+from napari_ceph.cli.failures import Batch
 
 if TYPE_CHECKING:
     from napari_ceph.cephalogram import Cephalogram
@@ -40,17 +40,15 @@ class TracingFile:
     """
 
     def __init__(self, image: "Cephalogram", place: Path) -> None:
-        from napari_ceph.io.tracing_file import as_traced, read_stored, tracing_path
+        from napari_ceph.io.tracing_file import tracing_path, with_stored
 
         self._place, self._path = place, tracing_path(place)
         self._seen = self._version()
-        self.stored = read_stored(self._path, image.info)
-        self.image = as_traced(image, self.stored)
+        self.image, self.stored = with_stored(image, self._path)
 
     def update(self, tracing: "Tracing", overlay: bool) -> "Tracing":
         from napari_ceph.io.folders import OVERLAY_SUFFIX
         from napari_ceph.io.tracing_file import read_stored, replace_tracing
-        from napari_ceph.overlay import write_overlay
 
         if self._version() != self._seen:  # Someone has saved meanwhile.
             self.stored = read_stored(self._path, self.image.info)
@@ -58,6 +56,8 @@ class TracingFile:
         merged = tracing.over(self.stored, since=tracing)
         replace_tracing(merged, self._path)
         if overlay:
+            from napari_ceph.overlay import write_overlay
+
             picture = self._place.with_name(self._place.name + OVERLAY_SUFFIX)
             write_overlay(self.image, merged, picture)
         return merged

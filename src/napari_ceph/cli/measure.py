@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from napari_ceph.cli import options, study
+from napari_ceph.cli.failures import Batch
 from napari_ceph.cli.images import gather_images
-from napari_ceph.cli.reporting import Batch, say
+from napari_ceph.cli.terminal import print_table, say, warn
 from napari_ceph.wording import counted
 
 if TYPE_CHECKING:
@@ -33,20 +34,12 @@ def measure(
     mm_per_pixel: options.MmPerPixel = None,
     csv: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE",
-            callback=options.output_file(".csv"),
-            help="Write one table of all the images, rather than print each.",
-        ),
+        options.output(".csv", "Write one table of all the images, and print none."),
     ] = None,
     study_file: study.StudyFile = None,
     changes: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE",
-            callback=options.output_file(".csv"),
-            help="Write each patient's changes between visits. It needs --study.",
-        ),
+        options.output(".csv", "Write the changes between visits. It needs --study."),
     ] = None,
     age: study.Age = None,
     sex: study.Sex = None,
@@ -94,11 +87,8 @@ def _print_measurements(results: "Results") -> None:
 
     for index, visit in enumerate(results.visits):
         scale = wording.describe_source(results.heads.scale_source[index])
-        say(
-            " ".join(
-                filter(None, [f"{visit.image}:", wording.describe_visit(visit), scale])
-            )
-        )
+        facts = filter(None, [wording.describe_visit(visit), scale])
+        say(f"{visit.image}: {' '.join(facts)}")
         rows = wording.rows(results, index)
         for analysis, group in groupby(rows, lambda row: row.finding.analysis):
             own = list(group)
@@ -110,7 +100,7 @@ def _print_measurements(results: "Results") -> None:
                 ]
                 for row in own
             )
-            study.print_table(analysis.title, _HEADINGS, cells, range(1, 5))
+            print_table(analysis.title, _HEADINGS, cells, range(1, 5))
             if origins := wording.describe_origins(own):
                 say(origins)
         say("")
@@ -133,7 +123,7 @@ def _print_changes(results: "Results", pairs: list[tuple[int, int]]) -> None:
 def print_changes(title: str, results: "Results", rows: list[list[str]]) -> None:
     names = (finding.analysis.name for finding in results.findings)
     cells = ([name, *row] for name, row in zip(names, rows, strict=True))
-    study.print_table(title, _CHANGE_HEADINGS, cells, range(2, 5))
+    print_table(title, _CHANGE_HEADINGS, cells, range(2, 5))
 
 
 def _warn_of_scales(results: "Results", pairs: list[tuple[int, int]]) -> None:
@@ -143,7 +133,7 @@ def _warn_of_scales(results: "Results", pairs: list[tuple[int, int]]) -> None:
     for first, last in pairs:
         if warning := scale_warning(sources[first], sources[last]):
             names = (results.visits[index].image for index in (first, last))
-            study.warn(f"{' and '.join(names)}: {warning}")
+            warn(f"{' and '.join(names)}: {warning}")
     if unscaled := int((sources == "").sum()):
         say(
             f"No scale for {counted(unscaled, 'image')}, and so no lengths. "

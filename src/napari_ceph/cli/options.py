@@ -10,6 +10,8 @@ import typer
 from napari_ceph.errors import CephError
 from napari_ceph.ruler import typed
 
+_WORKBOOKS = (".xls", ".xlsx", ".ods")
+
 
 def checked_by(check: Callable[[Any], Any]) -> Callable[[Any], Any]:
     """An option's callback, for which a `CephError` is a wrong call."""
@@ -34,6 +36,9 @@ def output_file(suffix: str) -> Callable[[Path | None], Path | None]:
             return None
         if path.name.lower().endswith(".ceph.json"):
             raise typer.BadParameter(f"{path} is the name of a tracing file")
+        if path.suffix.lower() in _WORKBOOKS:
+            cause = f"{path} is a workbook's name, and this writes {suffix} files"
+            raise typer.BadParameter(cause)
         if not os.path.exists(path):  # noqa: PTH110 (Path.exists can raise.)
             return path
         if not path.is_file():
@@ -45,6 +50,11 @@ def output_file(suffix: str) -> Callable[[Path | None], Path | None]:
         return path
 
     return check
+
+
+def output(suffix: str, help: str) -> Any:
+    """An option that names a file to write."""
+    return typer.Option(metavar="FILE", callback=output_file(suffix), help=help)
 
 
 def holds_labels(table: Path, *, but_detect: bool = False) -> bool:
@@ -73,7 +83,7 @@ def one_reader(labels: list[Path] | None) -> Path | None:
 
 
 Paths = Annotated[
-    list[Path], typer.Argument(metavar="PATH...", help="Images, or folders of them.")
+    list[Path], typer.Argument(metavar="PATH", help="Images, or folders of them.")
 ]
 Out = Annotated[
     Path | None,
@@ -83,14 +93,7 @@ Out = Annotated[
         help="Keep the tracing files and overlays here, not beside the images.",
     ),
 ]
-Table = Annotated[
-    Path | None,
-    typer.Option(
-        metavar="FILE",
-        callback=output_file(".csv"),
-        help="Also write the results as a table.",
-    ),
-]
+Table = Annotated[Path | None, output(".csv", "Also write the results as a table.")]
 Overlay = Annotated[
     bool, typer.Option("--overlay", help="Also draw each tracing over its image.")
 ]

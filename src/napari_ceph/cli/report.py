@@ -1,15 +1,14 @@
 """`napari-ceph report`."""
 
-import atexit
-import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from napari_ceph.cli import options, study
+from napari_ceph.cli.failures import Batch
 from napari_ceph.cli.images import gather_images
-from napari_ceph.cli.reporting import Batch, say
+from napari_ceph.cli.terminal import say, warn
 from napari_ceph.wording import counted
 
 if TYPE_CHECKING:
@@ -24,8 +23,8 @@ def report(
         Path | None,
         typer.Option(
             metavar="DIR",
-            file_okay=False,
-            help="Write the reports here, not beside the images.",
+            help="Write the reports here, not beside the images. For one image, it "
+            "may be a .pdf file.",
         ),
     ] = None,
     analyses: study.Analyses = None,
@@ -43,23 +42,21 @@ def report(
     from napari_ceph.analysis.sources import Source
     from napari_ceph.io.images import read_image
 
-    # Collecting all that matplotlib made would be a tenth of one report's time.
-    atexit.register(gc.freeze)
     labels = options.one_reader(readers)
-    chosen, typed = (
-        study.chosen_analyses(analyses),
-        study.typed_visit(patient, age, sex),
-    )
+    chosen = study.chosen_analyses(analyses)
+    typed = study.typed_visit(patient, age, sex)
     batch = Batch()
     distinct = bool(out or labels or study_file)
     images = gather_images(paths, batch, need_distinct_names=distinct)
+    one_file = _one_file(out, len(images))
     source = Source(images, labels, mm_per_pixel)
 
     def write(item: tuple["Visit", "ImageFile"]) -> Path:
         visit, file = item
-        image, path = read_image(file.path), report_path(file.placed_in(out))
+        image = read_image(file.path)
+        path = one_file or report_path(file.placed_in(out))
         tracing = source.tracing(file, image)
-        study.warn(write_report(image, tracing, visit, chosen, path))
+        warn(write_report(image, tracing, visit, chosen, path))
         return path
 
     visits = study.with_visits(images, study_file, typed)
@@ -70,3 +67,14 @@ def report(
         where = f"in {out}" if out else "beside the images"
         say(f"Wrote {counted(len(written), 'report')} {where}.")
     batch.finish()
+
+
+def _one_file(out: Path | None, images: int) -> Path | None:
+    """`out`, if it names the report itself and not a folder."""
+    if out is None or out.is_dir():
+        return None
+    is_pdf = out.suffix.lower() == ".pdf"
+    if images > 1 if is_pdf else out.exists():
+        cause = "name a folder, or for one image a .pdf file"
+        raise typer.BadParameter(cause, param_hint="--out")
+    return out if is_pdf else None

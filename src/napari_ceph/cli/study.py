@@ -1,18 +1,15 @@
-"""What the commands that measure share: their options, and their tables."""
+"""What the commands that measure share: their options, and how they are read."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich import box
-from rich.table import Table
-from rich.text import Text
 
-from napari_ceph.cli.options import holds_labels, output_file
-from napari_ceph.cli.reporting import console, say
+from napari_ceph.cli.options import holds_labels
+from napari_ceph.cli.terminal import warn
 from napari_ceph.errors import CephError
-from napari_ceph.wording import counted
+from napari_ceph.wording import counted, listed
 
 if TYPE_CHECKING:
     from napari_ceph.analysis.definitions import Analysis
@@ -47,14 +44,6 @@ Sex = Annotated[
     str | None,
     typer.Option(metavar="F|M", help="For the norms, where no study gives the sex."),
 ]
-Pdf = Annotated[
-    Path | None,
-    typer.Option(
-        metavar="FILE", callback=output_file(".pdf"), help="Also draw it as a PDF file."
-    ),
-]
-
-_MOST_NAMED = 5
 
 
 def chosen_analyses(names: list[str] | None) -> list["Analysis"]:
@@ -110,31 +99,6 @@ def check_outputs(
         check_writable(path)
 
 
-def print_table(
-    title: str, headings: Sequence[str], rows: Iterable[Sequence[str]], figures: range
-) -> None:
-    """The columns whose numbers are in `figures` are set to the right."""
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=0)
-    for number, heading in enumerate(headings):
-        right = number in figures
-        justify = "right" if right else "left"
-        table.add_column(heading, justify=justify, no_wrap=right, overflow="fold")  # type: ignore[arg-type]
-    for row in rows:
-        table.add_row(*map(Text, row))
-    say(f"\n{title}")
-    terminal = console()
-    if not terminal.is_terminal:  # In a file or a pipe, a row stays on one line.
-        terminal.width = 200
-    terminal.print(table)
-
-
-def warn(message: str) -> None:
-    if message:
-        say(message, stderr=True)
-
-
 def _name_some(lead: str, names: Sequence[str]) -> None:
     if names:
-        more = ", ..." if len(names) > _MOST_NAMED else "."
-        listed = ", ".join(names[:_MOST_NAMED])
-        warn(f"{lead} {counted(len(names), 'image')}: {listed}{more}")
+        warn(f"{lead} {counted(len(names), 'image')}: {listed(names)}.")

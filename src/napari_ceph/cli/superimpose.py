@@ -1,20 +1,23 @@
 """`napari-ceph superimpose`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from napari_ceph.cli import options, study
 from napari_ceph.cli.measure import print_changes
-from napari_ceph.cli.reporting import say
+from napari_ceph.cli.terminal import print_table, say, warn
 
-Visit = Annotated[Path, typer.Argument(dir_okay=False, help="That visit's image.")]
+
+def _visit(which: str) -> Any:
+    help = f"The {which} visit's image."
+    return typer.Argument(metavar=which.upper(), dir_okay=False, help=help)
 
 
 def superimpose(
-    earlier: Visit,
-    later: Visit,
+    earlier: Annotated[Path, _visit("earlier")],
+    later: Annotated[Path, _visit("later")],
     on: Annotated[
         tuple[str, str],
         typer.Option(
@@ -26,7 +29,9 @@ def superimpose(
     analyses: study.Analyses = None,
     mm_per_pixel: options.MmPerPixel = None,
     csv: options.Table = None,
-    pdf: study.Pdf = None,
+    pdf: Annotated[
+        Path | None, options.output(".pdf", "Also draw it as a PDF file.")
+    ] = None,
 ) -> None:
     """Lay two visits over each other at life size, and list what changed."""
     from napari_ceph.analysis import superimposition, wording
@@ -44,14 +49,12 @@ def superimpose(
     moves, changes = laid.landmark_table(), laid.measurement_table()
     say(f"{laid.title}, from {names[0]} to {names[1]}.")
     title = f"Landmarks (forward is along {laid.horizontal})"
-    study.print_table(
-        title, wording.MOVE_HEADINGS, wording.move_rows(moves), range(1, 4)
-    )
+    print_table(title, wording.MOVE_HEADINGS, wording.move_rows(moves), range(1, 4))
     print_changes("Measurements", laid.results, wording.change_rows(changes))
-    study.warn(laid.warning)
+    warn(laid.warning)
     if csv:
         write_table(csv, [stacked([changes, moves])])
     if pdf:
         from napari_ceph.analysis.pdf.superimposition import write_superimposition
 
-        study.warn(write_superimposition(laid, pdf))
+        warn(write_superimposition(laid, pdf))

@@ -7,14 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from rich import box
-from rich.progress import BarColumn, Progress, TextColumn
-from rich.table import Table
-from rich.text import Text
 
 from napari_ceph.cli import options
-from napari_ceph.cli.reporting import console, say
 from napari_ceph.cli.study import StudyFile
+from napari_ceph.cli.terminal import print_table, progress_bar, say, warn
 from napari_ceph.errors import CephError
 from napari_ceph.files import check_writable
 from napari_ceph.wording import counted
@@ -25,6 +21,7 @@ if TYPE_CHECKING:
 
 _PREFIXES = {"fault": "", "doubt": "Check: ", "note": "Note: "}
 _LINES_FOR_AN_ACTIVITY = 10
+_SUFFIX = ".cephmodel"
 
 
 class Engine(StrEnum):
@@ -41,16 +38,24 @@ def _names(purpose: str) -> Any:
     return typer.Option(metavar="NAME", help=f"{purpose} Repeat it for several.")
 
 
+def _model_file(path: Path | None) -> Path | None:
+    """File dialogs show a model only by its ending."""
+    check = options.output_file(_SUFFIX)
+    if path and check(path) and path.suffix.lower() != _SUFFIX:
+        return check(path.with_name(path.name + _SUFFIX))
+    return path
+
+
 def train(
     folder: options.Folder,
     out: Annotated[
-        Path,
+        Path | None,
         typer.Option(
             metavar="FILE",
-            callback=options.output_file(".cephmodel"),
+            callback=_model_file,
             help="The .cephmodel file to write. A copy of an earlier one is kept.",
         ),
-    ],
+    ] = None,
     labels: options.Labels = None,
     engine: Annotated[
         Engine, typer.Option(help="The kind of model. The forest needs no PyTorch.")
@@ -100,6 +105,8 @@ def train(
 
     A network's interrupted run resumes when the same command is repeated.
     """
+    if not (out or check):
+        raise typer.BadParameter("name the model's file", param_hint="--out")
     _refuse_options_of_other_engine(engine, base=base, steps=steps, preset=preset)
 
     from napari_ceph.landmarks import comparison, model_versions, sources, training
@@ -115,21 +122,21 @@ def train(
         without=without or (),
         steps=steps,
         seed=seed,
-        name=out.stem,
+        name=out.stem if out else "",
         description=description,
     )
     current = load_model(compare) if compare else recipe.start or load_model()
     found = sources.folder_sources(folder, labels or (), mm_per_pixel)
-    if not check:
+    if out and not check:
         check_writable(out)
     with _progress() as progress:
         inspection = inspect(sources.loaders(found, study), recipe, progress)
     say(inspection.summary)
     for finding in inspection.findings:
-        say(_PREFIXES[finding.level] + finding.text, stderr=True)
+        warn(_PREFIXES[finding.level] + finding.text)
     if (data := inspection.data) is None:
         raise CephError("Training has not started.")
-    if check:
+    if check or out is None:
         return
     with _progress() as progress:
         model = training.fit(data, recipe, out.parent, progress)
@@ -154,16 +161,11 @@ def _refuse_options_of_other_engine(engine: Engine, **given: object) -> None:
 @contextmanager
 def _progress() -> Iterator["recipe.Progress"]:
     """A bar on a terminal, and a few lines for each long activity in a log."""
+    from rich.progress import BarColumn
+
     from napari_ceph.landmarks.time_left import TimeLeft
 
-    terminal, time_left = console(stderr=True), TimeLeft()
-    bar = Progress(
-        BarColumn(20),
-        TextColumn("{task.description}"),
-        console=terminal,
-        transient=True,
-        disable=not terminal.is_terminal,
-    )
+    bar, time_left = progress_bar(BarColumn(20), "{task.description}"), TimeLeft()
     task = bar.add_task("", total=None)
     logged = set()
 
@@ -175,7 +177,7 @@ def _progress() -> Iterator["recipe.Progress"]:
         worth_a_line = step.done == step.total or time_left.has_settled
         if bar.disable and worth_a_line and stage not in logged:
             logged.add(stage)
-            say(text, stderr=True)
+            warn(text)
 
     with bar:
         yield report
@@ -187,11 +189,7 @@ def _print_errors(comparison: "Comparison | None") -> None:
     if comparison is None:
         say(NOTHING_HELD_OUT)
         return
-    table = Table("Landmark", box=box.SIMPLE_HEAD, pad_edge=False)
-    for heading in ("New", "Current"):
-        table.add_column(f"{heading}\n{comparison.unit}", justify="right")
-    for row in comparison.landmarks:
-        table.add_row(*map(Text, row.cells))
-    table.add_row(*comparison.overall.cells, style="bold")
-    console().print(table)
+    headings = ("Landmark", f"New\n{comparison.unit}", f"Current\n{comparison.unit}")
+    rows = (row.cells for row in comparison.landmarks)
+    print_table("", headings, rows, range(1, 3), comparison.overall.cells)
     say(comparison.verdict)

@@ -16,6 +16,7 @@ IMAGE_SUFFIXES = (
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".tif", ".tiff"),
     *DICOM_SUFFIXES,
 )
+_LARGE_PIXELS = 16_000_000
 _START = 132
 # How files start, by the module that reads them. Each is imported only when needed.
 _SIGNATURES = (
@@ -61,6 +62,15 @@ def stated_spacing(path: Path) -> tuple[float, float] | None:
     with _opened(path) as (reader, stream):
         read = getattr(reader, "stated_spacing", None)
         return read(stream, path) if read else None
+
+
+def is_large(path: Path) -> bool:
+    """Whether a few such images at once would strain a laptop's memory."""
+    try:
+        info = read_info(path)
+    except FileError:
+        return False
+    return info.width * info.height * max(info.pixel_aspect, 1) > _LARGE_PIXELS
 
 
 def is_image(path: Path | str) -> bool:

@@ -128,7 +128,7 @@ class LabelSet:
         labels = in_pixels(labels, target, file, self._frame, strict=strict)
         tracing = labels.tracing(info)
         if strict:
-            check_inside(tracing.checked_points, (info.width, info.height), file)
+            check_inside(tracing.checked_points, info.size, file)
         return tracing
 
 

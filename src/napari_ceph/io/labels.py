@@ -12,8 +12,7 @@ from napari_ceph.errors import FileError
 from napari_ceph.io.folders import ImageFile, find_images
 from napari_ceph.io.formats.placing import check_inside
 from napari_ceph.io.images import read_image
-from napari_ceph.io.label_set import LabelSet as LabelSet
-from napari_ceph.io.label_set import most_trusted
+from napari_ceph.io.label_set import LabelSet, most_trusted
 from napari_ceph.io.tracing_file import as_traced
 from napari_ceph.tracing import Landmark, Scale, Tracing
 
@@ -61,7 +60,6 @@ class LabelledFile:
     def load(self) -> Example:
         """Read the image and its labels. Detections are no labels."""
         image = read_image(self.image.path)
-        size = (image.info.width, image.info.height)
         readings, names, scales = [], [], []
         checked: set[str] = set()
         absent: set[str] = set()
@@ -74,7 +72,7 @@ class LabelledFile:
             absent |= tracing.checked.keys() - tracing.checked_points.keys()
             detected |= {name for name, e in tracing.landmarks.items() if e.xy}
             if points := tracing.checked_points:
-                check_inside(points, size, files[0])
+                check_inside(points, image.info.size, files[0])
                 readings.append(points)
                 names.append(str(reader.labels or ""))
         return Example(

@@ -61,6 +61,12 @@ def read_stored(path: Path, image: ImageInfo) -> Tracing | None:
     return None
 
 
+def with_stored(image: Cephalogram, path: Path) -> tuple[Cephalogram, Tracing | None]:
+    """The image and its `read_stored` tracing, which then agree on the aspect."""
+    stored = read_stored(path, image.info)
+    return as_traced(image, stored), stored
+
+
 def with_aspect_of(tracing: Tracing, image: ImageInfo) -> Tracing:
     """A tracing that leaves the aspect out must not make the image's pixels square."""
     if image.pixel_aspect in (1, tracing.image.pixel_aspect):

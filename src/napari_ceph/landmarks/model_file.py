@@ -2,6 +2,7 @@
 
 import io
 import json
+import threading
 import zipfile
 from functools import cache
 from pathlib import Path
@@ -29,6 +30,7 @@ _MAX_BYTES = 500_000_000
 _MAX_TEXT_BYTES = 10_000_000
 _REFINEMENT = "refinement.npz"
 _ARRAYS = ("mean", "graph", "densities")
+_LOADING = threading.Lock()
 
 
 class _Description(BaseModel):
@@ -44,7 +46,10 @@ class _Description(BaseModel):
 
 def load_model(path: Path | str | None = None) -> Model:
     """Open a model file, or the bundled model."""
-    return _bundled() if path is None else _read(Path(path))
+    if path is not None:
+        return _read(Path(path))
+    with _LOADING:  # A batch's threads all ask for it at once.
+        return _bundled()
 
 
 def save_model(model: Model, path: Path | str) -> None:

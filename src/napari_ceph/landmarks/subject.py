@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from napari_ceph.cephalogram import with_square_pixels
-from napari_ceph.errors import FileError
+from napari_ceph.io.formats.placing import check_inside
 from napari_ceph.io.labels import Example
-from napari_ceph.landmarks.border import Box
 from napari_ceph.landmarks.geometry import MISSING, Points, extent, transform
 from napari_ceph.landmarks.model import FEWEST_LANDMARKS
 from napari_ceph.landmarks.orientation import Orientation
@@ -37,15 +36,10 @@ class Subject:
     def of(cls, example: Example, without: Collection[str] = ()) -> "Subject | None":
         """None if the example has too few points to place a shape on."""
         image = example.image
-        truth = {
-            name: complex(*xy)
-            for name, xy in example.truth.checked_points.items()
-            if name not in without
-        }
-        for name, place in truth.items():
-            if not Box.of(image.pixels).holds(np.array(place), margin=1):
-                at = f"({place.real:g}, {place.imag:g})"
-                raise FileError(image.label, f"{name} is at {at}, outside the image")
+        checked = example.truth.checked_points
+        kept = {name: xy for name, xy in checked.items() if name not in without}
+        check_inside(kept, image.info.size, image.label)
+        truth = {name: complex(*xy) for name, xy in kept.items()}
         if len(set(truth.values())) < FEWEST_LANDMARKS:
             return None
         size = extent(np.array(list(truth.values())))

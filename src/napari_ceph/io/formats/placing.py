@@ -9,7 +9,7 @@ from napari_ceph.io.formats.frame import MILLIMETRES, ORIGINS, PIXELS, Frame
 from napari_ceph.io.formats.record import Labels
 from napari_ceph.io.images import DICOM_SUFFIXES, IMAGE_SUFFIXES, stated_spacing
 from napari_ceph.landmark_sets import likeness, standard_name
-from napari_ceph.tracing import XY, Landmark, Scale, Tracing
+from napari_ceph.tracing import XY, Landmark, Scale, Tracing, outside
 
 _HEAD = 0.8  # The correlation with a typical head's heights.
 _SURELY_PIXELS = 250  # No head's landmarks span as many millimetres.
@@ -34,9 +34,8 @@ class Target:
 
     @classmethod
     def of(cls, tracing: Tracing, path: Path | None = None) -> "Target":
-        info = tracing.image
-        size = (info.width, info.height)
-        return cls(size, info.pixel_aspect, tracing.scale, tracing.checked_points, path)
+        info, anchors = tracing.image, tracing.checked_points
+        return cls(info.size, info.pixel_aspect, tracing.scale, anchors, path)
 
 
 def in_pixels(
@@ -91,19 +90,12 @@ def in_frame(labels: Labels, frame: Frame, image: Path | None) -> Labels:
     return _moved(labels, (-x / across, -y / down), (1 / across, 1 / down))
 
 
-def outside(points: dict[str, XY], size: tuple[int, int]) -> list[str]:
-    width, height = size
-    return [
-        name
-        for name, (x, y) in points.items()
-        if not (-1 < x <= width and -1 < y <= height)
-    ]
-
-
-def check_inside(points: dict[str, XY], size: tuple[int, int], file: Path) -> None:
+def check_inside(
+    points: dict[str, XY], size: tuple[int, int], file: Path | str
+) -> None:
     for name in outside(points, size):
         x, y = points[name]
-        where = "outside its image of {} x {} pixels".format(*size)
+        where = "outside the image of {} x {} pixels".format(*size)
         raise FileError(file, f"{name} is at ({x:g}, {y:g}), {where}")
 
 

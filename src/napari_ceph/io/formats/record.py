@@ -62,8 +62,7 @@ class Labels:
     @classmethod
     def from_tracing(cls, tracing: Tracing, image: str = "") -> "Labels":
         info = tracing.image
-        size = (info.width, info.height)
-        about = (image or info.name, size, tracing.scale, info.pixel_aspect)
+        about = (image or info.name, info.size, tracing.scale, info.pixel_aspect)
         return cls(tracing.landmarks, *about, whole=tracing)
 
     @property

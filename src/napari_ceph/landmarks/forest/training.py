@@ -2,17 +2,16 @@
 
 import cmath
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
-import cv2
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 from sklearn.base import clone, is_classifier
 from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 
+from napari_ceph.cores import side_by_side
 from napari_ceph.landmarks import distortions
 from napari_ceph.landmarks.border import content_box
 from napari_ceph.landmarks.forest import locator, presets
@@ -94,13 +93,10 @@ def _drawn(
     order = np.lexsort((rng.random(len(rarity)), -rarity))
     subjects = [data.fitted[index] for index in np.resize(order, total)]
     views = []
-    pool = ThreadPoolExecutor(cv2.getNumberOfCPUs())
-    try:
-        for view in pool.map(draw, subjects, rng.spawn(total)):
-            views.append(view)
-            on_view(len(views), total)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    jobs = zip(subjects, rng.spawn(total), strict=True)
+    for view in side_by_side(lambda job: draw(*job), jobs):
+        views.append(view)
+        on_view(len(views), total)
     return views
 
 
