@@ -41,8 +41,10 @@ def test_it_finds_other_landmarks_in_images_that_are_not_heads(tmp_path):
     pinned = model.detect(ceph.Cephalogram(pixels), pinned={"top": (120, 60)})
     assert pinned.landmarks["top"].xy == (120, 60)
     assert pinned.landmarks["nose"].radius_px > 0
-    noise = model.look(ceph.Cephalogram(texture(5, (260, 260))), force=True)
-    assert noise.match < model.look(ceph.Cephalogram(pixels)).match
+    grain = np.random.default_rng(0).integers(256, size=(260, 260), dtype=np.uint8)
+    for noise in (grain, texture(5, (260, 260))):
+        with pytest.raises(ceph.CephError, match="does not look like"):
+            model.detect(ceph.Cephalogram(noise))
     with pytest.raises(ceph.CephError, match="blank"):
         model.detect(ceph.Cephalogram(np.zeros((260, 260), np.uint8)))
     with pytest.raises(ceph.CephError, match="is a forest"):

@@ -3,6 +3,8 @@
 import io
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -18,6 +20,26 @@ from napari_ceph.trees import Forest
 
 _PLAN, _ARRAYS = "forest.json", "forest.npz"
 _OUTSIDE_WINDOW = 1e-15
+
+
+@dataclass(frozen=True)
+class _VotedMaps(Maps):
+    """Maps whose peaks count only as far as the classifiers recognise them.
+
+    A window always has a best place, and that lies near the mean shape. In mere
+    noise, a few landmarks would thus seem to be found.
+    """
+
+    evidence: float
+
+    @cached_property
+    def peaks(self) -> tuple[Points, Floats]:
+        places, weights = super().peaks
+        return places, weights * self.evidence
+
+    def merged(self, other: Maps) -> Maps:
+        both = super().merged(other)
+        return _VotedMaps(both.likelihood, both.grid, self.evidence)
 
 
 class ForestEngine:
@@ -42,9 +64,8 @@ class ForestEngine:
         offsets = [flat_offsets(each, plan.side) for each in features]
         self._readers = [list(map(Forest.reading, each, offsets)) for each in forests]
         # The first cell of each landmark's window, in the Haar maps.
-        self.corners = np.round(mean * plan.extent) + (plan.side // 2 - plan.reach) * (
-            1 + 1j
-        )
+        first = (plan.side // 2 - plan.reach) * (1 + 1j)
+        self.corners = np.round(mean * plan.extent) + first
 
     @classmethod
     def load(cls, read: Callable[[str], bytes]) -> "ForestEngine":
@@ -85,11 +106,12 @@ class ForestEngine:
         view = plan.view(pose)
         haar = HaarMaps.of(*view.render(pixels), plan.sizes)
         with ThreadPoolExecutor(cv2.getNumberOfCPUs()) as pool:
-            windows = pool.map(
+            found = pool.map(
                 lambda forests, corner: search(haar, forests, corner, plan),
                 self._readers,
                 self.corners,
             )
+        windows, evidence = zip(*found, strict=True)
         side, margin = plan.side - 2 * plan.margin, plan.margin * (1 + 1j)
         likelihood = np.full((self.landmarks, side, side), _OUTSIDE_WINDOW, np.float32)
         for own, logs, at in zip(
@@ -98,4 +120,5 @@ class ForestEngine:
             window = own[int(at.imag) :, int(at.real) :][: len(logs), : len(logs)]
             window += softmax(logs, (0, 1))
         grid = view.cells(CELL)
-        return Maps(likelihood, Pose(grid.factor, grid.centre + grid.factor * margin))
+        grid = Pose(grid.factor, grid.centre + grid.factor * margin)
+        return _VotedMaps(likelihood, grid, float(np.mean(evidence)))

@@ -12,15 +12,17 @@ from napari_ceph.landmarks.view import Pixels
 from napari_ceph.trees import Forest
 
 _FLOOR = 0.004  # Of the peak: no votes is no proof.
+_BEST_CELLS = 4
 
 
 def search(
     haar: HaarMaps, forests: Sequence[Forest], corner: complex, plan: Plan
-) -> Pixels:
-    """The log likelihood in the window whose first cell is `corner`.
+) -> tuple[Pixels, float]:
+    """The log likelihood in the window whose first cell is `corner`, and the evidence.
 
     A leaf holds the way to the landmark and a weight. The paper's classifiers
-    are the case in which that way is zero, and the weight a probability.
+    are the case in which that way is zero, and the weight a probability. Classifiers
+    have the last pass, and the evidence is their probability at the best few cells.
     """
     side = 2 * plan.reach + 1
     axis = np.arange(side)
@@ -36,7 +38,8 @@ def search(
         votes = cv2.GaussianBlur(votes, (0, 0), step.blur)
         shares = votes / (votes.max() + 1e-9) + _FLOOR
         logs = step.carry * logs + step.power * np.log(shares)
-    return logs
+    probabilities = np.sort(weights.mean(axis=0, dtype=float))
+    return logs, float(probabilities[-_BEST_CELLS:].mean())
 
 
 def tally(places: NDArray, weights: NDArray, side: int) -> Pixels:
