@@ -8,7 +8,8 @@ from pathlib import Path
 
 import napari
 from qtpy.QtWidgets import QApplication
-from speed import FILES, command, report
+from speed import FILES
+from timing import command, report
 
 import napari_ceph as ceph
 from napari_ceph.io.tracing_file import tracing_path

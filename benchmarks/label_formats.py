@@ -4,7 +4,6 @@ Run it under scripts/with-display. `--api` skips the command line and napari.
 """
 
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
@@ -12,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from PIL import Image
+from timing import command
 
 from napari_ceph.io.conversion import write_labels
 from napari_ceph.io.folders import find_images
@@ -19,7 +19,6 @@ from napari_ceph.io.label_set import LabelSet
 from napari_ceph.landmark_sets import aariz_names, typical_place
 from napari_ceph.tracing import ImageInfo, Landmark, Scale, Tracing
 
-COMMAND = Path(sys.executable).with_name("napari-ceph")
 PLACES = {name: typical_place(name) for name in aariz_names()}
 LANDMARKS = {
     name: Landmark.placed(name, (700.25 + 9 * x, 900.5 + 9 * y))
@@ -56,14 +55,10 @@ def api(root, count):
             assert all(len(reader.tracing(each).landmarks) == 29 for each in images)
 
 
-def command(root, count):
+def convert(root, count):
     arguments = [root / "images", "--labels", root / "coco", "--out", root / "out.csv"]
     with timed(f"Command, {count} images: COCO to CSV"):
-        subprocess.run(
-            [COMMAND, "convert", *arguments, "--to", "csv"],
-            check=True,
-            capture_output=True,
-        )
+        command("convert", *arguments, "--to", "csv")
 
 
 def widget(roots):
@@ -89,6 +84,6 @@ with tempfile.TemporaryDirectory() as scratch:
     for count, root in roots.items():
         api(root, count)
         if "--api" not in sys.argv:
-            command(root, count)
+            convert(root, count)
     if "--api" not in sys.argv:
         widget(roots)

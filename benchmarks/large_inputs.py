@@ -1,21 +1,18 @@
 """Time and memory as the input grows, and how quickly bad input is refused.
 
-Each job is a fresh `napari-ceph detect`, so the figures include its start. This needs
-a system with `os.wait4`, such as Linux or macOS.
+Each job is a fresh `napari-ceph detect`, so the figures include its start.
 """
 
 import argparse
-import os
-import subprocess
 import sys
 import tempfile
-import time
 import zipfile
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-COMMAND = Path(sys.executable).with_name("napari-ceph")
+from timing import command
+
 GROWTH = (1, 10, 32)  # The last is just under the limit.
 SAVED_AS = {"jpg": "JPEG colour", "png": "PNG 12-bit", "dcm": "DICOM inverse twice"}
 TOO_LARGE = ("huge.jpg", "huge.png", "huge.tif", "huge.dcm")
@@ -73,20 +70,10 @@ def make_light_model(folder):
 
 
 def detect(title, *arguments):
-    with tempfile.TemporaryDirectory() as out, tempfile.TemporaryFile("w+") as errors:
-        start = time.perf_counter()
-        command = [COMMAND, "detect", *arguments, "--out", out, "--csv", f"{out}/a.csv"]
-        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
-        _, status, used = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - start
-        errors.seek(0)
-        cause = errors.readline().strip().partition(": ")[2] if status else ""
-    megabytes = used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    print(
-        f"{title:24} {seconds:7.2f} s, {used.ru_utime + used.ru_stime:7.2f} s of CPU, "
-        f"{megabytes:5.0f} MB  {cause}",
-        flush=True,
-    )
+    with tempfile.TemporaryDirectory() as out:
+        table = f"{out}/a.csv"
+        run = command("detect", *arguments, "--out", out, "--csv", table, check=False)
+    print(f"{title:24} {run}  {run.failure.partition(': ')[2]}", flush=True)
 
 
 def single_files(folder):

@@ -14,6 +14,18 @@ def no_ruler(sample):
     return pixels
 
 
+def test_an_aspect_that_only_the_tracing_states_counts(model, sample):
+    squeezed = sample.pixels[::2]
+    tracing = model.detect(ceph.Cephalogram(squeezed, pixel_aspect=2))
+    scale = ceph.calibrate(ceph.Cephalogram(squeezed), tracing)
+    assert scale.mm_per_pixel == pytest.approx(0.16, rel=3e-3)
+
+
+def test_an_impossible_given_scale_is_a_users_error():
+    with pytest.raises(ceph.CephError, match="positive number"):
+        ceph.Scale.given(-1)
+
+
 def test_the_whole_pipeline_gives_the_samples_drawn_scale(sample):
     tracing = ceph.trace(sample)
     assert (tracing.scale.mm_per_pixel, tracing.scale.source) == (SAMPLE_SCALE, "ruler")

@@ -44,9 +44,8 @@ def trace_over(
 ) -> Tracing:
     """`trace`, for a caller that has read the stored tracing itself."""
     tracing = retrace(model, model.look(image, force=force), stored)
-    if mm_per_pixel is not None:
-        return tracing.replace(scale=Scale(mm_per_pixel=mm_per_pixel, source="manual"))
-    return tracing.replace(scale=settled_scale(image, tracing))
+    scale = Scale.given(mm_per_pixel) or settled_scale(image, tracing)
+    return tracing.replace(scale=scale)
 
 
 def settled_scale(image: Cephalogram, tracing: Tracing) -> Scale | None:

@@ -15,6 +15,8 @@ from pydantic import (
     model_validator,
 )
 
+from napari_ceph.errors import CephError
+
 XY = tuple[float, float]
 
 
@@ -72,6 +74,17 @@ class Scale(Record):
     source: Literal["ruler", "manual", "dicom"]
     error_percent: float | None = None
     ruler: Ruler | None = None
+
+    @classmethod
+    def given(cls, mm_per_pixel: float | None) -> "Scale | None":
+        """The scale that a caller's `mm_per_pixel` argument stands for, if any."""
+        if mm_per_pixel is None:
+            return None
+        try:
+            return cls(mm_per_pixel=mm_per_pixel, source="manual")
+        except ValueError:
+            cause = f"mm_per_pixel must be a positive number, not {mm_per_pixel!r}."
+            raise CephError(cause) from None
 
 
 class Landmark(Record):

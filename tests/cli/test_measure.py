@@ -1,5 +1,8 @@
 import json
 import os
+import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -27,6 +30,29 @@ def test_the_table_in_the_terminal(run, tmp_path):
     assert result.exit_code == 0
     for text in ("[b]é.png", "82.8°", "82 ± 2", "Gn is missing", "Steiner 1953", "yes"):
         assert text in result.stdout
+    assert re.search(r"SNA +82.8° +by hand", result.stdout)
+
+
+def test_a_pipe_in_a_western_encoding_takes_any_name(tmp_path):
+    image = write_head(tmp_path / "山田.png")
+    program = [sys.executable, "-c", "from napari_ceph.cli import app; app()"]
+    output = subprocess.check_output(
+        [*program, "measure", image, "--analysis", "tweed"],
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+        encoding="cp1252",
+    )
+    assert "\\u5c71\\u7530.png" in output
+    assert "°" in output
+
+
+def test_a_table_is_not_written_under_a_workbooks_name(run, folder, tmp_path):
+    assert run("measure", folder, "--csv", tmp_path / "a.xlsx").exit_code == 2
+
+
+def test_help_shows_no_python_types(run):
+    text = run("detect", "--help").stdout
+    assert "PATH..." in text
+    assert not {"<", "{"} & set(text)
 
 
 def test_a_study_in_one_table_with_its_changes(run, folder, tmp_path):
@@ -169,6 +195,13 @@ def test_reports_mirror_the_tree(run, folder, tmp_path):
     for patient in ("P1", "P2"):
         content = (tmp_path / "out" / patient / "ceph.png.report.pdf").read_bytes()
         assert b"/Image" in content
+
+
+def test_one_report_can_be_given_its_name(run, folder, tmp_path):
+    choices = ["--out", tmp_path / "mine.pdf", "--analysis", "tweed"]
+    assert run("report", folder, *choices).exit_code == 2
+    assert run("report", folder / "P1", *choices).exit_code == 0
+    assert (tmp_path / "mine.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_superimposing(run, folder, tmp_path):

@@ -100,7 +100,9 @@ def test_a_forest_trains_beside_placed_points_and_an_earlier_model(run, tmp_path
     before = [file.read_bytes() for file in files]
     out.write_bytes(b"earlier")
     choices = ["--engine", "forest", "--preset", "paper", "--auxiliary", "foot"]
-    result = run("train", folder, "--out", out, *choices, "--mm-per-pixel", 2)
+    result = run(
+        "train", folder, "--out", tmp_path / "m", *choices, "--mm-per-pixel", 2
+    )
     assert result.exit_code == 0, result.output
     card = ceph.load_model(out).card
     assert (card.landmarks, card.auxiliary) == (["top", "nose", "=back"], ["foot"])
@@ -127,7 +129,7 @@ def test_the_checks_run_by_themselves(run, kites, tmp_path):
     rows = [f"Secret {seed},p{seed // 2}" for seed in range(4)]
     study = tmp_path / "study.csv"
     study.write_text("\n".join(["image,patient", *rows]))
-    check = ["train", *kites, "--out", tmp_path / "m.cephmodel", "--check"]
+    check = ["train", *kites, "--check"]
     result = run(*check, "--study", study)
     assert result.exit_code == 0, result.output
     assert "Check: top and nose seem swapped on Secret 1.png." in result.stderr
@@ -136,6 +138,8 @@ def test_the_checks_run_by_themselves(run, kites, tmp_path):
     assert "with 3 landmarks" in run(*check, "--without", "nose").stdout
     study.write_text("image,patient\nother,p")
     assert "none of the labelled images" in run(*check, "--study", study).stderr
+    assert run(*check, "--out", tmp_path / "m.cephmodel").exit_code == 0
+    assert run("train", *kites).exit_code == 2
     assert not (tmp_path / "m.cephmodel").exists()
 
 

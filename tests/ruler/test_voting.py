@@ -48,16 +48,17 @@ def first_of_each_device(data):
     return {row["device"]: row for row in reversed(rows)}.values()
 
 
-def test_real_rulers(data):
+def test_real_rulers(data, model):
     for row in first_of_each_device(data):
         image = ceph.read_image(data / "aariz/valid/images" / f"{row['id']}.jpg")
+        head = model.detect(image)
         for method in ["comb", "voting"] if "ProMax" in row["device"] else ["auto"]:
-            scale = ceph.calibrate(image, method=method)
+            scale = ceph.calibrate(image, head, method=method)
             assert scale.mm_per_pixel == pytest.approx(
                 float(row["ruler_mm_per_pixel"]), rel=0.002
             )
         cropped = image.pixels[:, : int(float(row["ruler_x0"])) - 50]
-        assert ceph.calibrate(ceph.Cephalogram(cropped)) is None
+        assert ceph.calibrate(ceph.Cephalogram(cropped), head) is None
 
 
 @pytest.mark.parametrize("name", ["179", "206"])

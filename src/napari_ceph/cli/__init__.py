@@ -34,6 +34,10 @@ class _Program(typer.Typer):
         os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "true")
         # Collecting all that the libraries made would add a tenth to a short run.
         atexit.register(gc.freeze)
+        if sys.argv[1:2] not in (["view"], ["train"]):
+            gc.set_threshold(50_000)
+            # Our matrices are small, and its idle threads would spin on a core.
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         return super().__call__(*args, **kwargs)
 
 

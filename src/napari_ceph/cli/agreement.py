@@ -9,6 +9,7 @@ import typer
 
 from napari_ceph.cli import options, study
 from napari_ceph.cli.failures import Batch
+from napari_ceph.cli.outputs import check_outputs, output
 from napari_ceph.cli.terminal import print_table, say, warn
 from napari_ceph.wording import counted
 
@@ -47,7 +48,7 @@ def agreement(
     csv: options.Table = None,
     plots: Annotated[
         Path | None,
-        options.output(".pdf", "Also draw Bland-Altman plots as a PDF file."),
+        output(".pdf", "Also draw Bland-Altman plots as a PDF file."),
     ] = None,
 ) -> None:
     """Compare two or more readers, two rounds, or a reader and a model."""
@@ -62,7 +63,7 @@ def agreement(
             "Give two different --labels, or --labels and --model."
         )
     chosen = study.chosen_analyses(analyses)
-    study.check_outputs([csv, plots], labels)
+    check_outputs([csv, plots], labels)
     images = find_images(folder)
     sources = [Source(images, each, mm_per_pixel) for each in labels]
     names = [each.name.as_posix() for each in named_apart(labels)]

@@ -42,10 +42,11 @@ def detect(
 
     loading = in_background(lambda: load_model(model))  # While the rest is imported.
 
-    from napari_ceph.calibration import scale_note, traced_head_size
+    from napari_ceph.calibration import traced_head_size
     from napari_ceph.io.images import read_image
     from napari_ceph.io.tables import LANDMARK_COLUMNS, landmark_rows, write_csv
     from napari_ceph.pipeline import trace_over
+    from napari_ceph.scale_notes import scale_note
     from napari_ceph.style import describe_scale
 
     batch = Batch()

@@ -5,10 +5,9 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
 from napari_ceph.cli import options
 from napari_ceph.cli.failures import Batch
+from napari_ceph.cli.outputs import output
 from napari_ceph.cli.terminal import print_table, say
 from napari_ceph.errors import FileError
 from napari_ceph.files import write_atomically
@@ -19,27 +18,13 @@ if TYPE_CHECKING:
     from napari_ceph.io.labels import LabelledFile
 
 
-def _not_a_label_file(path: Path | None) -> Path | None:
-    if options.output_file(".json")(path) and path and path.is_file():
-        content = path.read_bytes()
-        if b'"landmarks"' in content and b'"overall"' not in content:
-            raise typer.BadParameter(f"{path} exists, and holds labels")
-    return path
-
-
 def evaluate(
     folder: options.Folder,
     labels: options.Labels = None,
     model: options.ModelFile = None,
     mm_per_pixel: options.MmPerPixel = None,
     json_file: Annotated[
-        Path | None,
-        typer.Option(
-            "--json",
-            metavar="FILE",
-            callback=_not_a_label_file,
-            help="Also write the figures as JSON.",
-        ),
+        Path | None, output(".json", "Also write the figures as JSON.", "--json")
     ] = None,
 ) -> None:
     """Score a model against people's points, and the ruler against their scales."""

@@ -9,6 +9,7 @@ import typer
 from napari_ceph.cli import options, study
 from napari_ceph.cli.failures import Batch
 from napari_ceph.cli.images import gather_images
+from napari_ceph.cli.outputs import check_outputs, output
 from napari_ceph.cli.terminal import print_table, say, warn
 from napari_ceph.wording import counted
 
@@ -34,12 +35,12 @@ def measure(
     mm_per_pixel: options.MmPerPixel = None,
     csv: Annotated[
         Path | None,
-        options.output(".csv", "Write one table of all the images, and print none."),
+        output(".csv", "Write one table of all the images, and print none."),
     ] = None,
     study_file: study.StudyFile = None,
     changes: Annotated[
         Path | None,
-        options.output(".csv", "Write the changes between visits. It needs --study."),
+        output(".csv", "Write the changes between visits. It needs --study."),
     ] = None,
     age: study.Age = None,
     sex: study.Sex = None,
@@ -54,7 +55,7 @@ def measure(
     if changes and not study_file:
         raise typer.BadParameter("--changes needs --study, to know the patients.")
     chosen, typed = study.chosen_analyses(analyses), study.typed_visit(None, age, sex)
-    study.check_outputs([csv, changes], [study_file, labels])
+    check_outputs([csv, changes], [study_file, labels])
     batch = Batch()
     distinct = bool(csv or labels or study_file)
     images = gather_images(paths, batch, need_distinct_names=distinct)

@@ -1,12 +1,11 @@
 """What the commands that measure share: their options, and how they are read."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from napari_ceph.cli.options import holds_labels
 from napari_ceph.cli.terminal import warn
 from napari_ceph.errors import CephError
 from napari_ceph.wording import counted, listed
@@ -81,22 +80,6 @@ def with_visits(
         unused = [row.image for row in study.visits if row not in used]
         _name_some(f"{study.path} also lists", unused if len(images) > 1 else [])
     return [(visit, images[i]) for i, visit in visits_of(names, study, rows, default)]
-
-
-def check_outputs(
-    outputs: Iterable[Path | None], inputs: Iterable[Path | None]
-) -> None:
-    """Refuse to write over an input, or to write one file twice."""
-    from napari_ceph.files import check_writable
-
-    taken = [path.resolve() for path in inputs if path]
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise typer.BadParameter(f"{path} is already used by another option.")
-        if set(taken) & set(path.resolve().parents) and holds_labels(path):
-            raise typer.BadParameter(f"{path} exists, and holds labels")
-        taken.append(path.resolve())
-        check_writable(path)
 
 
 def _name_some(lead: str, names: Sequence[str]) -> None:

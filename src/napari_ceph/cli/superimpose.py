@@ -7,6 +7,7 @@ import typer
 
 from napari_ceph.cli import options, study
 from napari_ceph.cli.measure import print_changes
+from napari_ceph.cli.outputs import check_outputs, output
 from napari_ceph.cli.terminal import print_table, say, warn
 
 
@@ -29,9 +30,7 @@ def superimpose(
     analyses: study.Analyses = None,
     mm_per_pixel: options.MmPerPixel = None,
     csv: options.Table = None,
-    pdf: Annotated[
-        Path | None, options.output(".pdf", "Also draw it as a PDF file.")
-    ] = None,
+    pdf: Annotated[Path | None, output(".pdf", "Also draw it as a PDF file.")] = None,
 ) -> None:
     """Lay two visits over each other at life size, and list what changed."""
     from napari_ceph.analysis import superimposition, wording
@@ -40,7 +39,7 @@ def superimpose(
 
     labels = options.one_reader(readers)
     chosen = study.chosen_analyses(analyses)
-    study.check_outputs([csv, pdf], [labels])
+    check_outputs([csv, pdf], [labels])
     images = named_apart([earlier, later])
     source = Source(images, labels, mm_per_pixel)
     before, after = (source.tracing(image) for image in images)

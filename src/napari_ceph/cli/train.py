@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from napari_ceph.cli import options
+from napari_ceph.cli.outputs import output_file
 from napari_ceph.cli.study import StudyFile
 from napari_ceph.cli.terminal import print_table, progress_bar, say, warn
 from napari_ceph.errors import CephError
@@ -40,7 +41,7 @@ def _names(purpose: str) -> Any:
 
 def _model_file(path: Path | None) -> Path | None:
     """File dialogs show a model only by its ending."""
-    check = options.output_file(_SUFFIX)
+    check = output_file(_SUFFIX)
     if path and check(path) and path.suffix.lower() != _SUFFIX:
         return check(path.with_name(path.name + _SUFFIX))
     return path

@@ -110,9 +110,7 @@ class Inputs:
 
     def _add_file(self, path: Path, below: Path) -> None:
         file = formats.read_file(path, else_table=bool(self.frame))
-        scale = None
-        if self.mm_per_pixel is not None:
-            scale = Scale(mm_per_pixel=self.mm_per_pixel, source="manual")
+        scale = Scale.given(self.mm_per_pixel)
 
         def load(labels: Labels, name: str) -> Labels:
             labels = labels.replace(scale=scale or labels.scale)

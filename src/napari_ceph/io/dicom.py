@@ -136,6 +136,5 @@ def _spacings(dataset: Dataset) -> tuple[Scale | None, DetectorSpacing | None]:
         corrected = detector.in_patient
     elif spacing:  # By itself it may be either, so it is only offered.
         detector = DetectorSpacing(spacing[1])
-    return Scale(
-        mm_per_pixel=corrected, source="dicom"
-    ) if corrected else None, detector
+    scale = Scale(mm_per_pixel=corrected, source="dicom") if corrected else None
+    return scale, detector

@@ -10,12 +10,13 @@ from pathlib import Path
 from napari_ceph.errors import CephError, FileError, blaming
 from napari_ceph.files import write_atomically
 from napari_ceph.io import formats
-from napari_ceph.io.formats.pairing import folded, stem
+from napari_ceph.io.formats.pairing import file_name, folded, without_extension
 from napari_ceph.io.formats.placing import in_frame
 from napari_ceph.io.formats.record import Format, Labels
 from napari_ceph.io.label_set import agree, most_trusted
 from napari_ceph.io.tracing_file import is_tracing_path, read_stored, write_tracing
 from napari_ceph.tracing import ImageInfo, Tracing
+from napari_ceph.wording import counted
 
 
 @dataclass
@@ -35,19 +36,14 @@ class Outcome:
     failures: list[CephError] = field(default_factory=list)
 
     def notes(self, format: Format, how_to_ask: str) -> list[str]:
-        sentences = {
-            f"Left out {self.unchecked} unchecked point(s): {format.title} cannot mark "
-            f"them as detections. {how_to_ask}": self.unchecked,
-            f"Left out {self.unfit} point(s) that {format.title} has no place for.": (
-                self.unfit
-            ),
-            f"Left out {self.kept} point(s) that a person put elsewhere.": self.kept,
-        }
-        return [
-            sentence.replace("(s)", "s" * (count > 1))
-            for sentence, count in sentences.items()
-            if count
-        ]
+        title = format.title
+        unmarked = f": {title} cannot mark them as detections. {how_to_ask}"
+        reasons = (
+            (self.unchecked, "unchecked point", unmarked),
+            (self.unfit, "point", f" that {title} has no place for."),
+            (self.kept, "point", " that a person put elsewhere."),
+        )
+        return [f"Left out {counted(n, noun)}{why}" for n, noun, why in reasons if n]
 
 
 class Export:
@@ -66,7 +62,7 @@ class Export:
         self.format, self._out = format, out
         self._unchecked = unchecked or format.keeps_source
         self._replace = replace
-        self._stems = Counter(folded(_without_extension(name)) for name in names)
+        self._stems = Counter(folded(without_extension(name)) for name in names)
         self._waiting: list[Labels] = []
         self._is_file = not out.is_dir() and (
             out.exists() or bool(formats.label_suffix(out.name))
@@ -119,7 +115,7 @@ class Export:
         if self.format.many_images:
             name = "landmarks"
         elif self.format is not formats.TRACING:
-            bare = _without_extension(name)
+            bare = without_extension(name)
             name = bare if self._stems[folded(bare)] < 2 else name
         # A name out of a label file must not lead out of the folder.
         parts = name.replace("\\", "/").split("/")
@@ -144,8 +140,7 @@ class Export:
     def _merge(self, labels: Labels, file: Path) -> None:
         if labels.size is None:
             raise CephError("the image's size is needed: give the image, or its size")
-        name = labels.image.replace("\\", "/").rpartition("/")[2]
-        width, height = labels.size
+        name, (width, height) = file_name(labels.image), labels.size
         info = ImageInfo(
             name=name, width=width, height=height, pixel_aspect=labels.pixel_aspect
         )
@@ -194,11 +189,6 @@ def _check_name(file: Path, format: Format, count: int) -> None:
     if count > 1 and not format.many_images:
         cause = f"a {format.title} file holds one image, so name a folder for {count}"
         raise FileError(file, cause)
-
-
-def _without_extension(name: str) -> str:
-    folder, slash, last = name.rpartition("/")
-    return folder + slash + stem(last)
 
 
 def _link(file: Path, image: Path) -> str:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from napari_ceph.errors import FileError
 from napari_ceph.io import formats
 from napari_ceph.io.folders import ImageFile, visible_files
-from napari_ceph.io.formats.pairing import ImageIndex, stem
+from napari_ceph.io.formats.pairing import ImageIndex, stem, without_extension
 from napari_ceph.io.formats.record import Labels, Source
 from napari_ceph.io.tracing_file import is_tracing_path
 
@@ -41,8 +41,7 @@ class LabelIndex:
         self._by_key: dict[str, list[ImageFile]] = defaultdict(list)
         for image in images:
             name = _composed(image.name.as_posix())
-            folder, slash, last = name.rpartition("/")
-            for key in {name, folder + slash + stem(last)}:
+            for key in {name, without_extension(name)}:
                 self._by_key[key].append(image)
         if root.is_dir():
             depth = len(root.parts)

@@ -33,9 +33,7 @@ class LabelSet:
     ) -> None:
         self.labels = None if labels is None else Path(labels)
         self._frame = frame
-        self._scale = None
-        if mm_per_pixel is not None:
-            self._scale = Scale(mm_per_pixel=mm_per_pixel, source="manual")
+        self._scale = Scale.given(mm_per_pixel)
         self._index = None
         if self.labels is not None:
             self._index = LabelIndex(images, self.labels, else_table=bool(frame))

@@ -5,7 +5,7 @@ from pathlib import Path
 from napari_ceph.errors import FileError
 from napari_ceph.io import formats
 from napari_ceph.io.folders import ImageFile
-from napari_ceph.io.formats.pairing import ImageIndex, stem
+from napari_ceph.io.formats.pairing import ImageIndex, file_name, stem
 from napari_ceph.io.formats.record import Labels
 from napari_ceph.io.images import IMAGE_SUFFIXES
 
@@ -33,7 +33,7 @@ def labels_for(file: formats.LabelFile, image: Path | None) -> Labels:
 def image_beside(file: formats.LabelFile) -> Path | None:
     """The one image in the file's folder that has its name, or its first image's."""
     bare = formats.bare_name(file.path.name)
-    named = [each.image.replace("\\", "/").rpartition("/")[2] for each in file.images]
+    named = [file_name(each.image) for each in file.images]
     images = [
         each
         for each in file.path.parent.iterdir()

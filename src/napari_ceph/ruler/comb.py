@@ -91,7 +91,8 @@ def _steps(peaks: NDArray, spectra: NDArray, frequencies: NDArray) -> NDArray:
     Short marks smear the peak sideways, so the direction comes from the tile's
     edges, which run along the ruler and across it.
     """
-    fourfold = spectra**2 @ (frequencies / np.abs(frequencies)) ** 4
+    # As a matrix product, this would wake threads that then spin on the other cores.
+    fourfold = (spectra**2 * (frequencies / np.abs(frequencies)) ** 4).sum(axis=1)
     turns = np.angle(fourfold * peaks.conj() ** 4) / 4
     return np.exp(1j * turns) / (peaks.conj() * np.cos(turns))
 

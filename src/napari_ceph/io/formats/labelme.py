@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, TypeAdapter
 
+from napari_ceph.io.formats.pairing import file_name
 from napari_ceph.io.formats.record import Format, Labels, Source, json_text, point
 from napari_ceph.tracing import XY
 
@@ -36,7 +37,7 @@ def _read(source: Source) -> list[Labels]:
         if (shape.shape_type or "").strip().lower() == "point"
     ]
     size = (file.imageWidth, file.imageHeight)
-    name = (file.imagePath or "").replace("\\", "/").rpartition("/")[2]
+    name = file_name(file.imagePath or "")
     return [Labels.of(points, image=name, size=size if all(size) else None)]
 
 

@@ -21,6 +21,16 @@ def stem(name: str) -> str:
     )
 
 
+def without_extension(path: str) -> str:
+    folder, slash, last = path.rpartition("/")
+    return folder + slash + stem(last)
+
+
+def file_name(path: str) -> str:
+    """The last part of a path, whichever system it was written on."""
+    return path.replace("\\", "/").rpartition("/")[2]
+
+
 def folded(name: str) -> str:
     """A name as the file systems of Windows and macOS compare it."""
     return unicodedata.normalize("NFC", name).casefold()

@@ -99,7 +99,8 @@ class Columns:
         if source not in _SOURCES:
             cause = f"line {line}: {source[:40]!r} is none of {', '.join(_SOURCES)}"
             raise FileError(self.sheet.path, cause)
-        radius = self.radius and self.sheet.number(cells[self.radius], line)
+        stated = "" if self.radius is None else cells[self.radius]
+        radius = self.sheet.number(stated, line)
         flag = "" if self.flagged is None else cells[self.flagged].lower()
         flagged = flag.startswith(("1", "true", "yes"))
         return Point(name, xy, source, abs(radius or 0) or None, flagged)

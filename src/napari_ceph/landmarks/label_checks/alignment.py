@@ -52,7 +52,7 @@ def usual_shape(shapes: Points) -> Points:
         laid = aligned(usual, shapes)
         if not np.isfinite(laid).any():
             break
-        usual = median(laid.real) + 1j * median(laid.imag)
+        usual = middle(laid)
         usual /= extent(usual)
     return usual
 
@@ -61,6 +61,10 @@ def median(values: Floats) -> Floats:
     """The median of the known values down the first axis, or NaN without any."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         return np.nanmedian(values, axis=0)
+
+
+def middle(points: Points) -> Points:
+    return median(points.real) + 1j * median(points.imag)
 
 
 def _fit(usual: Points, shapes: Points) -> tuple[Points, Points, Floats]:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from napari_ceph.landmarks.geometry import Points
-from napari_ceph.landmarks.label_checks.alignment import median
+from napari_ceph.landmarks.label_checks.alignment import middle
 
 FEWEST_IMAGES = 3
 _CHANCE = 0.01  # Of naming any landmark when the sources agree.
@@ -23,7 +23,7 @@ def on_same_images(first: Points, second: Points) -> dict[int, float]:
             offset = abs(gaps.mean())
             noise = gaps.var(ddof=1) / len(gaps)
             beyond_chance = _is_real(offset, noise, len(gaps) - 1, first.shape[1])
-            if beyond_chance and min(offset, abs(_middle(gaps))) > _ON_SAME_IMAGES:
+            if beyond_chance and min(offset, abs(middle(gaps))) > _ON_SAME_IMAGES:
                 found[index] = float(offset)
     return found
 
@@ -40,7 +40,7 @@ def on_other_images(first: Points, second: Points, usual: Points) -> dict[int, f
     for index in shared if len(shared) > 2 else ():
         near = shared[np.argsort(abs(usual[shared] - usual[index]))[1:][:_NEIGHBOURS]]
         ours, theirs = (
-            _known(misses[:, index] - _middle(misses[:, near].T))
+            _known(misses[:, index] - middle(misses[:, near].T))
             for misses in (first - usual, second - usual)
         )
         if min(len(ours), len(theirs)) < FEWEST_IMAGES:
@@ -62,7 +62,3 @@ def _is_real(offset: float, noise: float, freedom: int, landmarks: int) -> bool:
 
 def _known(points: Points) -> Points:
     return points[np.isfinite(points)]
-
-
-def _middle(points: Points) -> Points:
-    return median(points.real) + 1j * median(points.imag)
