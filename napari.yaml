@@ -125,16 +125,22 @@ contributions:
   widgets:
     - command: napari-ceph.detect
       display_name: Detect landmarks
+      tabify: true
     - command: napari-ceph.calibrate
       display_name: Calibrate ruler
+      tabify: true
     - command: napari-ceph.review
       display_name: Label and review
+      tabify: true
     - command: napari-ceph.train
       display_name: Train model
+      tabify: true
     - command: napari-ceph.analyse
       display_name: Analyse
+      tabify: true
     - command: napari-ceph.import_table
       display_name: Import coordinate table
+      tabify: true
   menus:
     napari/file/io_utilities:
       - command: napari-ceph.import_table
@@ -144,3 +150,4 @@ contributions:
     napari/layers/annotate:
       - command: napari-ceph.detect
       - command: napari-ceph.review
+      - command: napari-ceph.train

@@ -21,7 +21,7 @@ import napari_ceph as ceph
 from napari_ceph.io.tracing_file import tracing_path
 from napari_ceph.pipeline import retrace
 from napari_ceph.plugin.keeper import TracingKeeper
-from napari_ceph.plugin.widgets.review.memory import SETTINGS_VARIABLE
+from napari_ceph.plugin.settings import SETTINGS_VARIABLE
 from napari_ceph.review import edits
 
 SOURCES = {

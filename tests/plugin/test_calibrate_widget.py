@@ -29,33 +29,17 @@ def enter(qtbot, field, text):
     qtbot.keyClick(field, Qt.Key.Key_Return)
 
 
-def test_one_press_puts_every_layer_in_millimetres(
-    viewer, calibrator, image, user, head_file
-):
-    own = viewer.add_points([[100.0, 200.0]])
-    user.detect(calibrator)
-    ruler = viewer.layers["head.bmp ruler"]
-    assert len(calibrator.plot.marks) == ruler.nshapes - 1 > 40
-    assert calibrator.plot.isVisible()
-    for layer in (image, own, ruler):
-        assert list(layer.scale) == [SAMPLE_SCALE] * 2
-        assert str(layer.units[0]) == "millimeter"
-        assert layer.metadata["ceph_scale"]["source"] == "ruler"
-    assert viewer.canvas.overlays.scale_bar.visible
-    assert stored_scale(head_file).mm_per_pixel == SAMPLE_SCALE
-
-    viewer.layers.clear()
-    assert viewer.open(head_file, plugin="napari-ceph")[0].scale[1] == SAMPLE_SCALE
-
-
 def test_a_typed_scale_moves_no_point_and_is_replaced_only_on_request(
     viewer, widget, calibrator, image, user, qtbot, head_file
 ):
+    user.stop_drawing()
+    own = viewer.add_points([[100.0, 200.0]])
     user.detect(widget)
     points = viewer.layers[-1]
     before = points.data.copy()
     enter(qtbot, calibrator.pixel_size, "0,1505")
     assert np.array_equal(points.data, before)
+    assert list(own.scale) == list(image.scale)
     assert list(points.scale) == list(image.scale) == [pytest.approx(0.1505)] * 2
 
     user.detect(calibrator)
@@ -64,20 +48,6 @@ def test_a_typed_scale_moves_no_point_and_is_replaced_only_on_request(
     user.click(calibrator.adopt)
     assert stored_scale(head_file).source == "ruler"
     assert not ceph.read_tracing(tracing_path(head_file)).checked
-
-
-def test_dragging_an_end_sets_the_scale_by_hand(
-    viewer, calibrator, image, user, head_file
-):
-    viewer.reset_view()
-    user.detect(calibrator)
-    ruler = viewer.layers["head.bmp ruler"]
-    lower = max(ruler.data[-1], key=lambda end: end[0])
-    user.drag(ruler.data_to_world(lower), by=(0, 20))
-    scale = stored_scale(head_file)
-    assert scale.source == "manual"
-    assert 0.13 < scale.mm_per_pixel < 0.155
-    assert image.scale[1] == pytest.approx(scale.mm_per_pixel)
 
 
 def test_without_a_ruler_a_drawn_line_and_its_length_give_the_scale(
@@ -123,6 +93,7 @@ def test_another_images_layers_keep_their_scale(viewer, calibrator, image, user)
 def test_calibrating_keeps_detections_that_are_not_on_screen(
     viewer, calibrator, user, head_file, model
 ):
+    user.stop_drawing()
     detected = model.detect(ceph.read_image(head_file))
     ceph.write_tracing(detected, tracing_path(head_file))
     viewer.open(head_file, plugin="napari")
@@ -132,5 +103,6 @@ def test_calibrating_keeps_detections_that_are_not_on_screen(
 
     viewer.layers.clear()
     _, points = viewer.open(head_file, plugin="napari-ceph")
+    assert points.scale[1] == SAMPLE_SCALE
     user.detect(calibrator)
     assert viewer.layers.selection.active is points

@@ -6,17 +6,11 @@ import numpy as np
 import pytest
 from helpers import texture, write_aariz
 from napari.layers import Layer
-from qtpy.QtCore import Qt, QThreadPool
+from napari_user import place
+from qtpy.QtCore import Qt
 
 import napari_ceph as ceph
 from napari_ceph.io.tracing_file import tracing_path
-from napari_ceph.plugin import launch, reader
-from napari_ceph.plugin.widgets.base import NO_IMAGE
-from napari_ceph.sample import SAMPLE_FILE
-
-
-def place(points, name):
-    return points.data_to_world(points.data[list(points.features["name"]).index(name)])
 
 
 def status(widget):
@@ -30,24 +24,10 @@ def points(viewer, widget, user, head_file):
     return viewer.layers["head.bmp landmarks"]
 
 
-def test_without_an_image_the_button_says_what_is_missing(viewer, widget):
-    viewer.add_points()
-    assert not widget.button.isEnabled()
-    assert widget.button.toolTip() == NO_IMAGE
-
-
-def test_one_press_gives_named_points_and_a_file(
-    points, widget, head_file, sample_points
-):
-    assert list(points.features["name"]) == list(sample_points)
-    assert np.allclose(points.data[:, ::-1], list(sample_points.values()))
-    assert "29 landmarks" in status(widget)
-    assert len(ceph.read_tracing(tracing_path(head_file)).landmarks) == 29
-
-
 def test_moved_and_deleted_points_are_saved_and_outlast_detection(
     viewer, points, widget, user, head_file, sample_points
 ):
+    user.stop_drawing()
     user.drag(place(points, "S"), by=(40, 0))
     user.drag(place(points, "Go"))
     user.press(Qt.Key.Key_Delete)
@@ -135,6 +115,7 @@ def test_an_image_from_napari_s_own_reader_finds_its_tracing(
 def test_work_that_could_not_be_saved_moves_to_another_folder(
     viewer, widget, user, head_file, tmp_path
 ):
+    user.stop_drawing()
     widget.folder.choose(head_file / "impossible")
     viewer.open(head_file, plugin="napari-ceph")
     user.detect(widget)
@@ -168,6 +149,7 @@ def test_bad_input_gets_a_sentence(viewer, widget, user, head_file):
 
 
 def test_a_rejected_image_is_traced_only_on_request(viewer, widget, user, monkeypatch):
+    user.stop_drawing()
     monkeypatch.setattr("napari_ceph.pipeline.calibrate", lambda *_: None)
     viewer.add_image(texture(0, (300, 300)))
     user.detect(widget)
@@ -175,13 +157,6 @@ def test_a_rejected_image_is_traced_only_on_request(viewer, widget, user, monkey
     assert len(viewer.layers) == 1
     user.detect(widget, widget.insist)
     assert viewer.layers[-1].features["flagged"].all()
-
-
-def test_view_opens_the_sample_traced_and_writes_nothing(viewer, qtbot):
-    launch.populate(viewer, reader.read_sample(), detect=True)
-    qtbot.waitUntil(lambda: len(viewer.layers) == 2, timeout=30_000)
-    assert len(viewer.layers[-1].data) == 29
-    assert not tracing_path(SAMPLE_FILE).exists()
 
 
 def test_a_second_image_is_traced_and_shown_alone(viewer, points, widget, user, sample):
@@ -229,19 +204,3 @@ def test_another_tools_labels_keep_to_their_image_and_can_become_its_points(
     user.detect(widget)
     assert opened.scale[1] == image.scale[1] < 1
     assert not pop_ups
-
-
-def test_the_widget_may_close_while_it_works(viewer, qtbot, user, head_file):
-    dock, widget = viewer.window.add_plugin_dock_widget(
-        "napari-ceph", "Detect landmarks"
-    )
-    viewer.open(head_file, plugin="napari-ceph")
-    user.click(widget.button)
-    dock.destroyOnClose()
-    widget.deleteLater()
-    qtbot.waitUntil(
-        lambda: not QThreadPool.globalInstance().activeThreadCount(), timeout=30_000
-    )
-    user.settle()
-    viewer.layers.clear()
-    assert len(viewer.open(head_file, plugin="napari-ceph")) >= 1

@@ -64,6 +64,19 @@ def test_a_widgets_stale_result_drops_no_point(record):
     assert (stored.checked_points, stored.scale.source) == ({"S": (1, 2)}, "ruler")
 
 
+def test_a_scale_set_by_hand_is_undone_in_its_turn(record):
+    read, typed = (Scale(mm_per_pixel=0.1, source=s) for s in ("ruler", "manual"))
+    record.edit(edits.placed(record.tracing, "S", (1, 2)))
+    for scale in (read, typed):
+        record.put(record.tracing.replace(scale=scale))
+    states = []
+    for move in (record.undo, record.undo, record.redo, record.redo):
+        move()
+        stored = ceph.read_tracing(record.file)
+        states.append((stored.scale, len(stored.checked)))
+    assert states == [(read, 1), (read, 0), (read, 1), (typed, 1)]
+
+
 def test_a_point_outside_the_image_is_refused(record):
     with pytest.raises(ceph.CephError, match="outside the image"):
         record.edit(edits.placed(record.tracing, "S", (500, 2)))

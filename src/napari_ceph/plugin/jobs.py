@@ -1,20 +1,40 @@
-"""Slow work on one background thread, whose results arrive in the window's thread."""
+"""Work that waits its turn, or runs in the background and reports to the window."""
 
 import time
-from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 from qtpy.QtCore import QObject, QTimer, Signal
 
+from napari_ceph.cores import side_by_side
 from napari_ceph.errors import CephError
 
 _POLL_MS = 15
 _BATCH_SECONDS = 0.1
 
 
+class Later(QTimer):
+    """Runs `slot` once for a burst of requests, after napari's own events have ended.
+
+    Layers must not come, go or change in the middle of those.
+    """
+
+    def __init__(self, parent: QObject, slot: Callable[[], None], ms: int = 0) -> None:
+        super().__init__(parent)
+        self.setSingleShot(True)
+        self.setInterval(ms)
+        self.timeout.connect(slot)
+
+    def ask(self) -> None:
+        if not self.isActive():
+            self.start()
+
+
 class Jobs(QObject):
+    """One background thread."""
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.executor = ThreadPoolExecutor(1, "napari-ceph")
@@ -63,7 +83,7 @@ class Sweep(QObject):
         super().__init__(parent)
         self.total = self.done = 0
         self._jobs = Jobs(self)
-        self._left: deque[Any] = deque()
+        self._results: Generator[tuple[Any, Any], None, None] | None = None
 
     @property
     def running(self) -> bool:
@@ -71,27 +91,29 @@ class Sweep(QObject):
 
     def start(
         self,
-        items: Iterable[Any],
+        items: Sequence[Any],
         work: Callable[[Any], Any],
         take: Callable[[Any, Any], None],
+        alone: Callable[[Any], bool] = lambda item: True,
     ) -> None:
-        """`take` gets each item with its result, or with the CephError it raised."""
+        """`take` gets each item with its result, or with the CephError it raised.
+
+        Items that need not be `alone` are worked on side by side.
+        """
         self.stop()
-        left = self._left = deque(items)
-        self.total = len(left)
+        self.total = len(items)
+        results = self._results = side_by_side(partial(_tried, work), [*items], alone)
 
         def batch() -> list[tuple[Any, Any]]:
-            results, end = [], time.monotonic() + _BATCH_SECONDS
-            while left and left is self._left and time.monotonic() < end:
-                item = left.popleft()
-                try:
-                    results.append((item, work(item)))
-                except CephError as error:
-                    results.append((item, error.with_traceback(None)))
-            return results
+            found, end = [], time.monotonic() + _BATCH_SECONDS
+            for result in results:
+                found.append(result)
+                if time.monotonic() > end:
+                    break
+            return found
 
         def deliver(future: Future) -> None:
-            if left is not self._left:
+            if results is not self._results:
                 return
             if future.exception():
                 self.stop()
@@ -102,11 +124,26 @@ class Sweep(QObject):
             if self.running:
                 self._jobs.start(batch, deliver)
             else:
+                self._close()
                 self.finished.emit()
 
         self._jobs.start(batch, deliver)
         self.advanced.emit()
 
     def stop(self) -> None:
-        self._left, self.total, self.done = deque(), 0, 0
+        self._close()
+        self.total = self.done = 0
         self.advanced.emit()
+
+    def _close(self) -> None:
+        """That waits for the items in hand, so it is left to the thread."""
+        if self._results is not None:
+            self._jobs.executor.submit(self._results.close)
+        self._results = None
+
+
+def _tried(work: Callable[[Any], Any], item: Any) -> tuple[Any, Any]:
+    try:
+        return item, work(item)
+    except CephError as error:
+        return item, error.with_traceback(None)

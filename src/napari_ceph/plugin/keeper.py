@@ -1,6 +1,6 @@
 """Keeping each image's layers and its tracing file in step with a person's edits."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from functools import cache, partial
@@ -10,20 +10,22 @@ from weakref import WeakValueDictionary
 
 from napari.components import ViewerModel
 from napari.layers import Image, Layer, Points
-from qtpy.QtCore import QObject, QTimer, Signal
+from qtpy.QtCore import QObject, Signal
 
 from napari_ceph.errors import CephError
 from napari_ceph.landmarks.model_file import load_model
-from napari_ceph.plugin import layers, scaling, staging
+from napari_ceph.plugin import layers, scaling, settings, staging
 from napari_ceph.plugin.close_guard import CloseGuard
 from napari_ceph.plugin.jobs import Jobs
+from napari_ceph.plugin.keys import REDO, UNDO, Command, Keys
 from napari_ceph.plugin.layers import IMAGE, RECORD
+from napari_ceph.plugin.watcher import LayerWatcher
 from napari_ceph.review.detection import Detection
 from napari_ceph.review.record import Record
 from napari_ceph.review.workspace import Workspace
 from napari_ceph.tracing import Tracing
 
-_FINISHED_EDITS = ("added", "changed", "removed")
+_MODEL_KEY = "model"
 
 
 class TracingKeeper(QObject):
@@ -51,20 +53,22 @@ class TracingKeeper(QObject):
         self.jobs = Jobs(self)
         self.guard = CloseGuard(viewer, lambda: self.workspace.shelf.unsaved, self)
         self.solves_again = True
-        self.model_path: Path | None = None
-        self.model = cache(load_model)
         self._viewer = viewer
         self._awaited: dict[Record, Future] = {}
-        self._showing = self._midway = False
-        # Restyling waits until napari has finished its own edit of the layer.
-        self._timer = QTimer(self)
-        self._timer.setSingleShot(True)
-        self._timer.timeout.connect(self._catch_up)
+        self._watcher = LayerWatcher(viewer, self)
+        self._watcher.settled.connect(self._catch_up)
+        self._watcher.selected.connect(self.selection_changed)
         # Through a closure the viewer holds its keeper, which so outlives the widgets.
-        viewer.layers.events.inserted.connect(lambda event: self._on_inserted(event))
-        viewer.layers.events.removed.connect(self._on_removed)
-        for layer in viewer.layers:
-            self._watch(layer)
+        viewer.layers.events.removed.connect(lambda event: self._on_removed(event))
+        travels = (
+            Command("", keys, "", partial(self._travel, move))
+            for keys, move in ((UNDO, Record.undo), (REDO, Record.redo))
+        )
+        Keys(travels, lambda run: run()).bind_to(viewer)
+        last = Path(settings.recall(_MODEL_KEY, ""))
+        self._set_model(None)
+        with suppress(OSError):
+            self._set_model(last if last.is_file() else None)
 
     @property
     def folder(self) -> Path | None:
@@ -78,8 +82,8 @@ class TracingKeeper(QObject):
 
     def use_model(self, path: Path | None) -> None:
         """Have every widget detect with this model, or with the bundled one."""
-        self.model_path = path and Path(path).absolute()
-        self.model = cache(partial(load_model, self.model_path))
+        self._set_model(path and Path(path).absolute())
+        settings.remember(_MODEL_KEY, str(self.model_path or ""))
         self.model_changed.emit()
 
     def use_folder(
@@ -131,10 +135,9 @@ class TracingKeeper(QObject):
             points = Layer.create(*layers.tracing_layer(record, image_layer.name))
             layers.place_on(points, image_layer)
             self._viewer.add_layer(points)
-            layers.zoom_to(self._viewer, points)
+            staging.zoom_to(self._viewer, points)
         layers.place_on(points, image_layer)
-        if not points.visible:
-            points.visible = True
+        staging.reveal(points)
         return points
 
     def swap(
@@ -149,7 +152,7 @@ class TracingKeeper(QObject):
             self._awaited.pop(record, None)
             record.receive(finding, afresh=afresh)
             finding = None
-        with self._quietly():
+        with self._watcher.quietly():
             staging.swap(self._viewer, image_layer, self.points_of(old), record)
         self._show(record)
         scaling.agree_on_units(self._viewer)
@@ -176,12 +179,26 @@ class TracingKeeper(QObject):
 
     def take_edits(self) -> None:
         """Bring each record up to date with what a person did to its layer."""
-        for layer in [] if self._showing else list(self._viewer.layers):
+        for layer in [] if self._watcher.showing else list(self._viewer.layers):
             if isinstance(layer, Points) and (record := layer.metadata.get(RECORD)):
                 try:
                     self._take_edit(layer, record)
                 except CephError as error:
                     self.failed.emit(str(error))
+
+    def _set_model(self, path: Path | None) -> None:
+        self.model_path, self.model = path, cache(partial(load_model, path))
+
+    def _travel(self, move: Callable[[Record], None]) -> None:
+        """Undo or redo on the image that the selected layer belongs to."""
+        active = self._viewer.layers.selection.active
+        image = None if active is None else layers.owner(active)
+        records = (layer.metadata.get(RECORD) for layer in self._viewer.layers)
+        if record := next(
+            (e for e in records if e and image and e.image is image), None
+        ):
+            with self.changing(record):
+                move(record)
 
     def _take_edit(self, layer: Points, record: Record) -> None:
         before, offered = record.tracing, record.to_place
@@ -221,7 +238,11 @@ class TracingKeeper(QObject):
 
     def _on_screen(self, record: Record) -> Tracing:
         points = self.points_of(record)
-        if points is None or self._showing or layers.shows(points, record.tracing):
+        if (
+            points is None
+            or self._watcher.showing
+            or layers.shows(points, record.tracing)
+        ):
             return record.tracing
         return layers.edited(
             record.tracing, points.data, points.features, record.to_place
@@ -229,20 +250,12 @@ class TracingKeeper(QObject):
 
     def _show(self, record: Record, edited: Points | None = None) -> None:
         holders = self._holders(record)
-        with self._quietly():
+        with self._watcher.quietly():
             for layer in holders:
                 if isinstance(layer, Points):
                     layers.show(layer, record, restyle=layer is edited)
                 elif IMAGE in layer.metadata:
                     scaling.apply_scale(self._viewer, layer, record.tracing.scale)
-
-    @contextmanager
-    def _quietly(self) -> Iterator[None]:
-        before, self._showing = self._showing, True
-        try:
-            yield
-        finally:
-            self._showing = before
 
     def _holders(self, record: Record | None) -> list[Layer]:
         everything = self._viewer.layers if record else []
@@ -265,14 +278,6 @@ class TracingKeeper(QObject):
         if self.workspace.round.blind:
             staging.hide_earlier_points(self._viewer)
 
-    def _on_inserted(self, event: Any) -> None:
-        layer = event.value
-        self._watch(layer)
-        # A view set in one image's millimetres would show a corner of the next.
-        if layers.is_radiograph(layer):
-            layers.zoom_to(self._viewer, layer)
-        scaling.agree_on_units(self._viewer)
-
     def _on_removed(self, event: Any) -> None:
         layer, record = event.value, event.value.metadata.get(RECORD)
         if record and isinstance(layer, Points):
@@ -280,27 +285,3 @@ class TracingKeeper(QObject):
                 self._take_edit(layer, record)
         self._let_go(record)
         scaling.agree_on_units(self._viewer)
-
-    def _watch(self, layer: Layer) -> None:
-        if isinstance(layer, Points) and RECORD in layer.metadata:
-            layer.events.data.connect(self._on_edit)
-            layer.events.features.connect(self._on_edit)
-            layer.selected_data.events.items_changed.connect(self._on_selection)
-            layer.editable = not layer.metadata[RECORD].tracing.reviewed
-        elif layers.is_radiograph(layer):
-            layer.events.visible.connect(self._on_visible)
-        self._timer.start(0)
-
-    def _on_visible(self) -> None:
-        scaling.agree_on_units(self._viewer)
-
-    def _on_edit(self, event: Any) -> None:
-        # A drag reports its features at every move, and must still be a single edit.
-        if action := getattr(event, "action", None):
-            self._midway = action not in _FINISHED_EDITS
-        if not (self._showing or self._midway):
-            self._timer.start(0)
-
-    def _on_selection(self) -> None:
-        if not self._showing:
-            self.selection_changed.emit()

@@ -7,18 +7,9 @@ from napari.layers import Layer
 
 from napari_ceph.errors import CephError
 from napari_ceph.io.folders import find_images
-from napari_ceph.plugin import reader
+from napari_ceph.plugin import docks, reader
 
-PLUGIN = "napari-ceph"
-DETECT, REVIEW = "Detect landmarks", "Label and review"
-# Five whole names would not fit on the tabs.
-_TABS = {
-    DETECT: "Detect",
-    "Calibrate ruler": "Calibrate",
-    REVIEW: "Review",
-    "Train model": "Train",
-    "Analyse": "Analyse",
-}
+_WIDGETS = (docks.DETECT, docks.CALIBRATE, docks.REVIEW, docks.TRAIN, docks.ANALYSE)
 
 
 def launch(path: Path | None) -> None:
@@ -32,7 +23,8 @@ def launch(path: Path | None) -> None:
         import qtpy  # noqa: F401
     except ImportError as error:
         raise CephError('napari needs Qt: run pip install "napari[pyqt6]".') from error
-    populate(napari.Viewer(title=PLUGIN), content, detect=path is None, folder=folder)
+    viewer = napari.Viewer(title=docks.PLUGIN)
+    populate(viewer, content, detect=path is None, folder=folder)
     napari.run()
 
 
@@ -42,15 +34,12 @@ def populate(
     detect: bool,
     folder: Path | None = None,
 ) -> None:
-    docked = {
-        name: viewer.window.add_plugin_dock_widget(PLUGIN, name, tabify=name != DETECT)
-        for name in _TABS
-    }
-    for name, (dock, _) in docked.items():
-        dock.setWindowTitle(_TABS[name])
-    dock, widget = docked[REVIEW if folder else DETECT]
-    dock.show()
-    dock.raise_()
+    from napari_ceph.plugin.opening import Drops  # It needs Qt.
+
+    for name in _WIDGETS:
+        docks.show_widget(viewer, name)
+    widget = docks.show_widget(viewer, docks.REVIEW if folder else docks.DETECT)
+    Drops(viewer, widget.window())
     for layer in content:
         viewer.add_layer(Layer.create(*layer))
     if folder:

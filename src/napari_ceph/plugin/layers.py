@@ -1,6 +1,6 @@
 """Images, tracings and maps as napari layers.
 
-This is the one module that knows napari's (row, column) order.
+Only here are (x, y) and napari's (row, column) turned into each other.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,8 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from napari.components import ViewerModel
-from napari.layers import Image, Layer, Points, Shapes
+from napari.layers import Image, Layer, Points
 from numpy.typing import NDArray
 
 from napari_ceph import style
@@ -19,7 +18,7 @@ from napari_ceph.io.images import read_image
 from napari_ceph.plugin.point_style import FIXED_STYLE, point_options
 from napari_ceph.review.naming import with_points
 from napari_ceph.review.record import Record
-from napari_ceph.tracing import XY, Landmark, Ruler, Scale, Tracing
+from napari_ceph.tracing import Landmark, Scale, Tracing
 
 if TYPE_CHECKING:
     from napari_ceph.landmarks.appearance import Appearance
@@ -30,6 +29,7 @@ LayerData = tuple[NDArray, dict[str, Any], str]
 IMAGE = "cephalogram"
 RECORD = "ceph_record"
 IS_MAP = "ceph_likelihood_map"
+IS_SAMPLE = "ceph_sample"
 SCALE = "ceph_scale"
 OWN_UNITS = "ceph_own_units"
 LIES_ON = "ceph_lies_on"
@@ -38,7 +38,6 @@ SOURCE_DATA = "ceph_source_data"
 
 _PLACEMENT = ("scale", "translate", "rotate", "shear", "affine", "units")
 _SWAP_AXES = np.eye(3)[[1, 0, 2]]
-_MARGIN, _NAMES_MARGIN = 1.05, 1.3
 
 
 def scale_options(scale: Scale | None, pixel_aspect: float) -> dict[str, Any]:
@@ -140,19 +139,6 @@ def to_layer(xy: NDArray) -> NDArray:
     return xy[..., ::-1].copy()
 
 
-def zoom_to(viewer: ViewerModel, layer: Layer) -> None:
-    """Fill the canvas with the layer. For landmarks, that spreads the names apart."""
-    if (
-        np.ptp(layer.extent.data, axis=0).max() > 0
-        and viewer.dims.ndim == viewer.dims.ndisplay == 2
-    ):
-        low, high = layer.extent.world
-        viewer.scene.camera.center = (low + high) / 2
-        fit = np.array(viewer.canvas.size) / np.maximum(high - low, 1e-6)
-        margin = _NAMES_MARGIN if isinstance(layer, Points) else _MARGIN
-        viewer.scene.camera.zoom = fit.min() / margin
-
-
 def selected_names(layer: Points) -> list[str]:
     names = list(layer.features.get("name", []))
     return [names[index] for index in layer.selected_data if index < len(names)]
@@ -191,56 +177,6 @@ def place_on(layer: Layer, image: Image) -> None:
     layer.metadata.pop(OWN_UNITS, None)
     if OWN_UNITS in image.metadata:
         layer.metadata[OWN_UNITS] = image.metadata[OWN_UNITS]
-
-
-def bring_forward(viewer: ViewerModel, image: Image) -> None:
-    """Hide other images and their points, which would be taken for this one's."""
-    if not image.visible:
-        image.visible = True
-    for layer in () if viewer.canvas.grid.enabled else viewer.layers:
-        other = owner(layer) not in (None, image.metadata[IMAGE])
-        if layer.visible and (other or (is_radiograph(layer) and layer is not image)):
-            layer.visible = False
-
-
-def empty_ruler_layer(image: Image) -> Shapes:
-    layer = Shapes(
-        ndim=2,
-        name=f"{image.name} ruler",
-        edge_color=style.RULER_COLOUR,
-        edge_width=max(image.metadata[IMAGE].pixels.shape) / 900,
-        opacity=0.9,
-        metadata={LIES_ON: image.metadata[IMAGE]},
-    )
-    place_on(layer, image)
-    return layer
-
-
-def show_ruler(layer: Shapes, ruler: Ruler | None) -> None:
-    """The line of known length goes last, and so on top, where a drag finds it."""
-    layer.selected_data = set()
-    layer.data = []
-    if ruler is not None:
-        lines = style.ruler_lines(ruler)[..., ::-1]
-        layer.add_lines(list(lines))
-        labels = [""] * len(ruler.marks) + [f"{ruler.length_mm:g} mm"]
-        layer.features = {"label": labels}
-        layer.feature_defaults = {"label": ""}
-        layer.text = {
-            "string": "    {label}",
-            "anchor": "lower_left",
-            "color": style.RULER_COLOUR,
-            "size": 9,
-        }
-        layer.selected_data = {len(lines) - 1}
-
-
-def measuring_line(layer: Shapes) -> tuple[XY, XY] | None:
-    """The ends of the layer's last shape, if that is a line."""
-    if not layer.nshapes or len(layer.data[-1]) != 2:
-        return None
-    (y0, x0), (y1, x1) = layer.data[-1].tolist()
-    return (x0, y0), (x1, y1)
 
 
 def map_layer(appearance: "Appearance", index: int, image: Image) -> LayerData:

@@ -12,13 +12,13 @@ from napari_ceph.io.formats.placing import FrameNeededError, Target, in_pixels
 from napari_ceph.io.formats.record import Source
 from napari_ceph.io.images import IMAGE_SUFFIXES, is_image, read_image
 from napari_ceph.io.one_image import image_beside, labels_for
-from napari_ceph.plugin import layers, scaling
+from napari_ceph.plugin import docks, layers, scaling
 from napari_ceph.plugin.imported import LABELS, image_on_show, target_of
-from napari_ceph.plugin.layers import LayerData, Record
+from napari_ceph.plugin.layers import LayerData
+from napari_ceph.review.record import Record
 from napari_ceph.sample import SAMPLE_TITLE, sample_image
 
 Paths = str | list[str]
-IMPORT_WIDGET = "Import coordinate table"
 
 
 def get_reader(path: Paths) -> Callable[[Paths], list] | None:
@@ -36,7 +36,9 @@ def read(paths: Paths) -> list:
 
 
 def read_sample() -> list[LayerData]:
-    return [layers.image_layer(sample_image(), SAMPLE_TITLE)]
+    sample = layers.image_layer(sample_image(), SAMPLE_TITLE)
+    sample[1]["metadata"][layers.IS_SAMPLE] = True
+    return [sample]
 
 
 def _listed(paths: Paths) -> list[Path]:
@@ -96,8 +98,7 @@ def _read_labels(path: Path) -> list[LayerData]:
     except FrameNeededError:
         if (viewer := napari.current_viewer()) is None:
             raise
-        _, widget = viewer.window.add_plugin_dock_widget("napari-ceph", IMPORT_WIDGET)
-        widget.file.choose(path)
+        docks.show_widget(viewer, docks.IMPORT).file.choose(path)
         return opened
     if len(file.images) > 1:
         show_info(f"Of the {len(file.images)} images in it, {labels.image} is shown.")
@@ -120,13 +121,12 @@ def _read_image(path: Path) -> list[LayerData]:
     image = read_image(path)
     file = tracing_file.tracing_path(path)
     try:
-        stored = tracing_file.read_stored(file, image.info)
+        image, stored = tracing_file.with_stored(image, file)
     except CephError as error:  # The image is still worth seeing.
         show_warning(str(error))
         stored = None
     if stored is None:
         return [layers.image_layer(image, path.name)]
-    image = tracing_file.as_traced(image, stored)
     record = Record(stored.replace(image=image.info), image, file, stored)
     points = [layers.tracing_layer(record, path.name)] if stored.landmarks else []
     return [layers.image_layer(image, path.name, record), *points]

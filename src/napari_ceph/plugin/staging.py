@@ -20,6 +20,8 @@ from napari_ceph.plugin.layers import (
 from napari_ceph.review.record import Record
 from napari_ceph.tracing import XY
 
+_MARGIN, _NAMES_MARGIN = 1.05, 1.3
+
 
 def swap(
     viewer: ViewerModel, layer: Image, points: Points | None, record: Record
@@ -70,6 +72,31 @@ def hide_earlier_points(viewer: ViewerModel) -> None:
         tells = isinstance(layer, Points) or IS_MAP in layer.metadata
         if tells and layer.visible and not (record and record.blind):
             layer.visible = False
+
+
+def reveal(layer: Layer) -> None:
+    if not layer.visible:  # Setting it anew would put the layer's tool back to panning.
+        layer.visible = True
+
+
+def bring_forward(viewer: ViewerModel, image: Image) -> None:
+    """Hide other images and their points, which would be taken for this one's."""
+    reveal(image)
+    for layer in () if viewer.canvas.grid.enabled else viewer.layers:
+        other = owner(layer) not in (None, image.metadata[IMAGE])
+        if layer.visible and (other or (is_radiograph(layer) and layer is not image)):
+            layer.visible = False
+
+
+def zoom_to(viewer: ViewerModel, *shown: Layer) -> None:
+    """Fill the canvas with the layers. For landmarks, that spreads the names apart."""
+    extents = [e.extent.world for e in shown if np.ptp(e.extent.data, axis=0).max() > 0]
+    if extents and viewer.dims.ndim == viewer.dims.ndisplay == 2:
+        low, high = np.min(extents, axis=(0, 1)), np.max(extents, axis=(0, 1))
+        viewer.scene.camera.center = (low + high) / 2
+        fit = np.array(viewer.canvas.size) / np.maximum(high - low, 1e-6)
+        margin = _NAMES_MARGIN if isinstance(shown[0], Points) else _MARGIN
+        viewer.scene.camera.zoom = fit.min() / margin
 
 
 def zoom_to_point(viewer: ViewerModel, layer: Layer, xy: XY, width: float) -> None:

@@ -17,6 +17,7 @@ from napari_ceph.io.images import read_image
 from napari_ceph.landmark_sets import standard_name, title
 from napari_ceph.plugin import layers
 from napari_ceph.plugin.imported import LABELS, image_on_show, target_of
+from napari_ceph.review.record import Record
 from napari_ceph.tracing import ImageInfo, Landmark
 
 Attributes = dict[str, Any]
@@ -38,7 +39,7 @@ def write_points(path: str, data: NDArray, attributes: Attributes) -> list[str]:
     record = attributes["metadata"].get(layers.RECORD)
     if record is None:
         labels, _ = _labels(data, attributes)
-        record = layers.Record(labels.tracing(_image_of(file)))
+        record = Record(labels.tracing(_image_of(file)))
     tracing = layers.edited(record.tracing, data, attributes["features"])
     own_file = file == record.file
     tracing_file.write_tracing(tracing, file, since=record.saved if own_file else None)

@@ -3,17 +3,18 @@
 from collections import deque
 from dataclasses import dataclass, field
 
-from napari_ceph.tracing import Landmark, Tracing
+from napari_ceph.tracing import Landmark, Scale, Tracing
 
 _MOST_STEPS = 1000
 
 
 @dataclass(frozen=True)
 class _Step:
-    """The landmarks that an edit changed, as (before, after), and the lock's change."""
+    """The changed landmarks, the lock and the scale, each as (before, after)."""
 
     landmarks: dict[str, tuple[Landmark | None, Landmark | None]]
     reviewed: tuple[bool, bool]
+    scale: tuple[Scale | None, Scale | None]
 
     @classmethod
     def between(cls, before: Tracing, after: Tracing) -> "_Step":
@@ -22,7 +23,9 @@ class _Step:
             for name in before.landmarks | after.landmarks
         }
         changed = {name: (a, b) for name, (a, b) in pairs.items() if a != b}
-        return cls(changed, (before.reviewed, after.reviewed))
+        return cls(
+            changed, (before.reviewed, after.reviewed), (before.scale, after.scale)
+        )
 
     def reverted(self, tracing: Tracing) -> Tracing:
         landmarks = dict(tracing.landmarks)
@@ -34,7 +37,10 @@ class _Step:
                 landmarks.pop(name, None)
             else:
                 landmarks[name] = before
-        return tracing.replace(landmarks=landmarks, reviewed=self.reviewed[0])
+        scale = self.scale[0] if tracing.scale == self.scale[1] else tracing.scale
+        return tracing.replace(
+            landmarks=landmarks, reviewed=self.reviewed[0], scale=scale
+        )
 
 
 @dataclass

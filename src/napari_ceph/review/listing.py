@@ -13,10 +13,9 @@ from napari_ceph.errors import CephError
 from napari_ceph.io.folders import ImageFile
 from napari_ceph.io.images import read_image
 from napari_ceph.io.tracing_file import (
-    as_traced,
-    read_stored,
     read_tracing,
     tracing_path,
+    with_stored,
     write_tracing,
 )
 from napari_ceph.overlay import draw_thumbnail
@@ -84,12 +83,12 @@ class Entry:
     def load(self) -> Cephalogram:
         image = read_image(self.image.path)
         with suppress(CephError):  # The record reports that, once the image is open.
-            return as_traced(image, read_stored(self.file, image.info))
+            return with_stored(image, self.file)[0]
         return image
 
     def thumbnail(self, side: int) -> Image:
-        image = self.load()
-        tracing = read_stored(self.file, image.info) or Tracing(image=image.info)
+        image, stored = with_stored(read_image(self.image.path), self.file)
+        tracing = stored or Tracing(image=image.info)
         return draw_thumbnail(image, self._shown(tracing), side)
 
     def _shown(self, tracing: Tracing) -> Tracing:

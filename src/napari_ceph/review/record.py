@@ -10,7 +10,7 @@ from napari_ceph.errors import CephError, NotRecognisedError
 from napari_ceph.review.detection import Detection, Finding
 from napari_ceph.review.history import History
 from napari_ceph.review.saved_tracing import SavedTracing
-from napari_ceph.tracing import XY, Scale, Tracing
+from napari_ceph.tracing import XY, Scale, Tracing, outside
 
 LOCKED = "This image is reviewed, and so locked. Reopen it in Label and review."
 BLIND = "This is a blind round, which shows no detections."
@@ -68,10 +68,13 @@ class Record(SavedTracing):
             scale=tracing.scale or before.scale,
             reviewed=before.reviewed,
         )
-        if after.checked == before.checked:
-            self._advance(self._only_wanted(after))
-        else:
-            self.edit(self._only_wanted(after))
+        after = self._only_wanted(after)
+        if after.checked != before.checked:
+            self.edit(after)
+            return
+        if after.scale != before.scale and (before.scale or after.has_manual_scale):
+            self.history.add(before, after)
+        self._advance(after)
 
     def take(self, detection: Detection, *, afresh: bool) -> None:
         """Solve with `detection` from now on.
@@ -169,9 +172,7 @@ def _moved(before: Tracing, after: Tracing) -> dict[str, XY]:
 
 
 def _check_inside(edited: Tracing, before: Tracing) -> None:
-    width, height = edited.image.width, edited.image.height
-    for name, (x, y) in edited.checked_points.items():
+    for name in outside(edited.checked_points, edited.image.size):
         old = before.landmarks.get(name)
-        inside = -1 <= x <= width and -1 <= y <= height
-        if not inside and not (old and old.xy == (x, y)):
+        if not (old and old.xy == edited.landmarks[name].xy):
             raise CephError(f"{name} cannot lie outside the image.")

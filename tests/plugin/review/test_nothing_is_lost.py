@@ -34,6 +34,7 @@ def move(desk, name, by=(0, 3)):
 
 
 def test_drags_are_saved_and_every_point_keeps_its_name(desk, user, root):
+    user.stop_drawing()
     desk.open(root).widget.solve_again.click()
     before = desk.on_layer
     user.drag(desk.world("S"), by=(30, 0))
@@ -68,6 +69,7 @@ def test_drags_are_saved_and_every_point_keeps_its_name(desk, user, root):
 
 
 def test_a_landmark_that_the_detection_lacks_can_be_added(desk, user, root, heads):
+    user.stop_drawing()
     Image.fromarray(heads[0][:520]).save(root / "P1/ceph.png")
     desk.open(root)
     assert desk.stored.landmarks["Me"].xy is None
@@ -77,6 +79,7 @@ def test_a_landmark_that_the_detection_lacks_can_be_added(desk, user, root, head
 
 
 def test_a_slow_detection_keeps_to_its_image_and_to_the_edits(desk, user, root, gate):
+    user.stop_drawing()
     gate.clear()
     desk.widget.open_folder(root)
     user.press(Key.Key_PageDown)

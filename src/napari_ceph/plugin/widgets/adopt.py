@@ -2,12 +2,12 @@
 
 from napari.components import ViewerModel
 from napari.layers import Points
-from qtpy.QtCore import QTimer
 from qtpy.QtWidgets import QPushButton
 
 from napari_ceph.errors import CephError
 from napari_ceph.plugin import layers
 from napari_ceph.plugin.imported import LABELS
+from napari_ceph.plugin.jobs import Later
 from napari_ceph.plugin.keeper import TracingKeeper
 from napari_ceph.plugin.widgets.choosers import ImageChooser
 
@@ -25,13 +25,11 @@ class AdoptButton(QPushButton):
         )
         self.hide()
         self.clicked.connect(self._adopt)
-        self._later = QTimer(self)
-        self._later.setSingleShot(True)
-        self._later.timeout.connect(self._refresh)
+        self._later = Later(self, self._refresh)
         events = viewer.layers.events
         for signal in (events.inserted, events.removed, image.chosen):
-            signal.connect(self._on_change)
-        self._on_change()
+            signal.connect(self._later.ask)
+        self._later.ask()
 
     @property
     def _labels(self) -> Points | None:
@@ -41,9 +39,6 @@ class AdoptButton(QPushButton):
             if LABELS in each.metadata and layers.owner(each) is image:
                 return each
         return None
-
-    def _on_change(self) -> None:
-        self._later.start(0)
 
     def _refresh(self) -> None:
         self.setVisible(self._labels is not None)

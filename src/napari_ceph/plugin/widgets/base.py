@@ -1,60 +1,94 @@
-"""What the widgets share: the chosen image, where it is saved, and background work."""
+"""What the widgets share: their dock, the chosen image, and background work."""
 
-import html
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from napari.layers import Image
-from napari.qt.threading import create_worker
-from napari.settings import get_settings
-from qtpy.QtCore import Qt
+from qtpy.QtCore import QEvent, Signal
 from qtpy.QtWidgets import (
-    QFormLayout,
-    QLabel,
+    QDockWidget,
+    QFileDialog,
+    QHBoxLayout,
     QProgressBar,
     QPushButton,
     QWidget,
 )
 
-from napari_ceph import calibration, style
+from napari_ceph import calibration
 from napari_ceph.cephalogram import Cephalogram
 from napari_ceph.errors import CephError
-from napari_ceph.plugin import layers
+from napari_ceph.plugin import layers, staging
+from napari_ceph.plugin.jobs import Jobs
 from napari_ceph.plugin.keeper import TracingKeeper
+from napari_ceph.plugin.opening import open_path
 from napari_ceph.plugin.widgets.choosers import FolderChooser, ImageChooser
+from napari_ceph.plugin.widgets.parts import Notice, enable, wide_form
+from napari_ceph.review.record import Record
 from napari_ceph.tracing import Tracing
 
 if TYPE_CHECKING:
     from napari import Viewer
 
 NO_IMAGE = "Open a lateral cephalogram, or drop one on the window."
+NO_FILE = "This image has no file, so your edits are not saved."
+BUSY = "Wait until the work in hand is done."
 
 
-class ImageWidget(QWidget):
-    """A widget whose one button does a slow job on the chosen image."""
+class DockedWidget(QWidget):
+    """napari closes a dock by taking its widget out, and the widget lives on."""
 
-    def __init__(self, viewer: "Viewer", action: str, tooltip: str) -> None:
+    docked = Signal(QDockWidget)
+    undocked = Signal()
+    closed = False
+    # Whole names would not fit on the docks' tabs.
+    tab = ""
+
+    def __init__(self, viewer: "Viewer") -> None:
         super().__init__()
         # napari hands plugins a proxy, behind which no layer is identical to itself.
         self._viewer = getattr(viewer, "__wrapped__", viewer)
         self._keeper = TracingKeeper.of(self._viewer)
+        self.status = Notice()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ParentChange:
+            parent = self.parentWidget()
+            self.closed = parent is None
+            if self.closed:
+                self.undocked.emit()
+            elif isinstance(parent, QDockWidget):
+                parent.setWindowTitle(self.tab)
+                self.docked.emit(parent)
+        super().changeEvent(event)
+
+
+class ImageWidget(DockedWidget):
+    """A widget whose one button does a slow job on the chosen image."""
+
+    def __init__(self, viewer: "Viewer", action: str, tooltip: str) -> None:
+        super().__init__(viewer)
         self._tooltip = tooltip
-        self._finish: Callable[[Image, Any], None] | None = None
+        self._jobs = Jobs(self)
         self.image = ImageChooser(self._viewer)
+        self.open = QPushButton("Open\u2026")
+        self.open.setToolTip("Open a radiograph, or another tool's labels for this one")
         self.folder = FolderChooser()
         self.button = QPushButton(action)
         self.progress = QProgressBar()
         self.progress.setRange(0, 0)
-        self.status = plain_label()
-        self.form = QFormLayout(self)
-        self.form.setFieldGrowthPolicy(
-            QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow
-        )
+        images = QHBoxLayout()
+        images.addWidget(self.image, 1)
+        images.addWidget(self.open)
+        self.form = wide_form(self)
         self.form.setVerticalSpacing(6)
-        self.form.addRow("Image", self.image)
+        self.form.addRow("Image", images)
         self.form.addRow("Save", self.folder)
 
+        self.open.clicked.connect(self._on_open)
         self.image.chosen.connect(self._refresh)
         self.folder.chosen.connect(self._on_folder)
         self._keeper.changed.connect(self._refresh)
@@ -65,12 +99,15 @@ class ImageWidget(QWidget):
 
     @property
     def busy(self) -> bool:
-        return self._finish is not None
+        return not self._jobs.idle
 
     @property
-    def _record(self) -> layers.Record | None:
-        layer = self.image.layer
-        return None if layer is None else layer.metadata.get(layers.RECORD)
+    def _record(self) -> Record | None:
+        return self.image.record
+
+    @property
+    def _obstacle(self) -> str:
+        return NO_IMAGE if self.image.layer is None else BUSY if self.busy else ""
 
     def _describe(self) -> str:
         """What the status says of the chosen image."""
@@ -83,32 +120,34 @@ class ImageWidget(QWidget):
     ) -> None:
         """Run `work` in the background, then `finish` if its image is still open."""
         layer = self.image.layer
-        if layer is None or self.busy:
+        if self._obstacle:
             return
         with self._reporting():
             image, tracing = layers.cephalogram_of(layer), self._keeper.current(layer)
-            self._finish = finish
+            self._jobs.start(
+                partial(work, image, tracing), partial(self._on_done, image, finish)
+            )
             self._refresh()
-            handlers = {"returned": self._on_result, "errored": self._on_error}
-            create_worker(lambda: (image, work(image, tracing)), _connect=handlers)
 
-    def _on_result(self, result: tuple[Cephalogram, Any]) -> None:
-        (image, value), finish, self._finish = result, self._finish, None
-        self._refresh()
-        for layer in list(self._viewer.layers):
-            if finish and layer.metadata.get(layers.IMAGE) is image:
-                layers.bring_forward(self._viewer, layer)
-                with self._reporting():
-                    finish(layer, value)
-
-    def _on_error(self, error: Exception) -> None:
-        self._finish = None
+    def _on_done(
+        self, image: Cephalogram, finish: Callable[[Image, Any], None], work: Future
+    ) -> None:
         self._refresh()
         with self._reporting():
-            raise error
+            result = work.result()
+            for layer in list(self._viewer.layers):
+                if layer.metadata.get(layers.IMAGE) is image:
+                    staging.bring_forward(self._viewer, layer)
+                    finish(layer, result)
 
     def _guard_window(self) -> None:
         self._keeper.guard.watch(self)
+
+    def _on_open(self) -> None:
+        # DICOM files often have no ending to filter by.
+        if name := QFileDialog.getOpenFileName(self, "Open a cephalogram")[0]:
+            with self._reporting():
+                open_path(self._viewer, Path(name))
 
     def _on_folder(self) -> None:
         with self._reporting():
@@ -116,63 +155,35 @@ class ImageWidget(QWidget):
         self.folder.display(self._keeper.folder)
 
     def _refresh(self) -> None:
-        has_image = self.image.layer is not None
         self.folder.display(self._keeper.folder)
-        self.button.setEnabled(has_image and not self.busy)
-        self.button.setToolTip(self._tooltip if has_image else NO_IMAGE)
+        enable(self.button, self._obstacle, self._tooltip)
         self.progress.setVisible(self.busy)
-        self.status.setStyleSheet("")
-        self.status.setText(self._describe() if has_image else NO_IMAGE)
+        self.status.say(NO_IMAGE if self.image.layer is None else self._describe())
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
         try:
             yield
         except CephError as error:
-            self._fail(str(error))
+            self._on_error(error)
+
+    def _on_error(self, error: CephError) -> None:
+        self._fail(str(error))
 
     def _fail(self, message: str) -> None:
-        show_failure(self.status, message)
+        self.status.warn(message)
 
 
-def show_failure(label: QLabel, message: str) -> None:
-    label.setText(wrappable(message))
-    label.setStyleSheet(f"color: {ink(style.DOUBTFUL)}")
-
-
-def wrappable(text: str) -> str:
-    """Zero-width spaces let a long path wrap."""
-    return text.replace("/", "/\u200b").replace("\\", "\\\u200b")
-
-
-def plain_tooltip(text: str) -> str:
-    """Qt would take a name that has angle brackets for markup."""
-    return f"<p>{html.escape(text)}</p>" if text else ""
-
-
-def ink(look: style.Look) -> str:
-    """The colour for text of this look, in the theme that is on."""
-    return look.on_white if get_settings().appearance.theme == "light" else look.colour
-
-
-def plain_label() -> QLabel:
-    label = QLabel()
-    label.setTextFormat(Qt.TextFormat.PlainText)
-    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    label.setWordWrap(True)
-    return label
-
-
-def scale_doubt(record: layers.Record) -> str:
+def scale_doubt(record: Record) -> str:
     """What speaks against the record's scale, or for one that it lacks."""
     tracing, image = record.tracing, record.image
     head = calibration.traced_head_size(tracing)
     return calibration.scale_note(image, tracing.scale, head) if image else ""
 
 
-def saving_state(record: layers.Record) -> str:
+def saving_state(record: Record) -> str:
     if record.file is None:
-        return "This image has no file, so nothing is saved unasked."
+        return NO_FILE
     if record.unsaved:
         return "Not saved. Choose another folder under Save, and your work moves there."
     return record.notice or "Every change is saved at once."

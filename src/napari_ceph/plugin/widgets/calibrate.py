@@ -8,7 +8,6 @@ from napari.layers import Image
 from qtpy.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QFormLayout,
     QHBoxLayout,
     QLineEdit,
     QPushButton,
@@ -19,10 +18,12 @@ from napari_ceph import calibration, style
 from napari_ceph.calibration import Calibration
 from napari_ceph.cephalogram import Cephalogram
 from napari_ceph.errors import CephError
-from napari_ceph.plugin import layers
+from napari_ceph.plugin import layers, settings, staging
 from napari_ceph.plugin.widgets.base import NO_IMAGE, ImageWidget, saving_state
+from napari_ceph.plugin.widgets.parts import enable
 from napari_ceph.plugin.widgets.profile_plot import ProfilePlot
 from napari_ceph.plugin.widgets.ruler_layer import RulerLayers
+from napari_ceph.review.record import Record
 from napari_ceph.ruler import typed
 from napari_ceph.ruler.methods import Method
 from napari_ceph.ruler.verdict import TICKS_MM
@@ -39,6 +40,8 @@ TYPE_LENGTH = "Type the line's length in millimetres."
 class CalibrateWidget(ImageWidget):
     """Read the ruler with one button, or set the scale by hand."""
 
+    tab = "Calibrate"
+
     def __init__(self, napari_viewer: "Viewer") -> None:
         super().__init__(
             napari_viewer,
@@ -46,6 +49,7 @@ class CalibrateWidget(ImageWidget):
             "Read the scale from the ruler. A scale that you set by hand stays.",
         )
         self._last: tuple[Cephalogram, Calibration] | None = None
+        self._followed: tuple[Record | None, Scale | None] = None, None
         self._rulers = RulerLayers(self._viewer, self)
         self._create_controls()
         self.button.clicked.connect(self.calibrate)
@@ -58,7 +62,9 @@ class CalibrateWidget(ImageWidget):
 
     def calibrate(self) -> None:
         """Read the chosen image's ruler in the background."""
-        method, tick_mm = self.method.currentText(), self.tick.currentData()
+        chosen = self.advanced.isChecked()
+        method = self.method.currentText() if chosen else self.method.itemText(0)
+        tick_mm = self.tick.currentData()
         work = partial(calibration.explain_scale, method=method, tick_mm=tick_mm)
         self._start(work, self._present)
 
@@ -91,13 +97,14 @@ class CalibrateWidget(ImageWidget):
             self.form.addRow(row)
         self.length = self._number_row("Line", "length in mm", self._on_length)
         self.pixel_size = self._number_row("Pixel", "width in mm", self._on_pixel_size)
-        self._detector_row = self.form.rowCount()
         self.magnification = self._number_row(
             "Device", "magnification", self._on_magnification
         )
         self.form.addRow(self.advanced, self.method)
         self.method.hide()
         self.advanced.toggled.connect(self.method.setVisible)
+        settings.keep(self.advanced, "calibrate/advanced")
+        settings.keep(self.method, "calibrate/method")
 
     def _number_row(
         self, label: str, hint: str, on_set: Callable[[], None]
@@ -117,11 +124,6 @@ class CalibrateWidget(ImageWidget):
         self.form.addRow(label, holder)
         return field
 
-    def _show_row(self, row: int, shown: bool) -> None:
-        roles = QFormLayout.ItemRole
-        for role in (roles.LabelRole, roles.FieldRole):
-            self.form.itemAt(row, role).widget().setVisible(shown)
-
     def _present(self, image_layer: Image, result: Calibration) -> None:
         self._last = image_layer.metadata[layers.IMAGE], result
         known = self._keeper.current(image_layer)  # It may have been set meanwhile.
@@ -130,13 +132,15 @@ class CalibrateWidget(ImageWidget):
         points = self._keeper.points_of(self._keeper.record_of(image_layer))
         if points is not None and points.visible:  # A drag is for a landmark next.
             self._viewer.layers.selection.active = points
+            if (ruler := self._rulers.find(image_layer)) is not None:
+                staging.zoom_to(self._viewer, points, ruler)
 
     def _set_scale(self, image_layer: Image, scale: Scale | None) -> None:
         tracing = self._keeper.current(image_layer)
         ruler = scale.ruler if scale else None
         if ruler or self._rulers.find(image_layer) is not None:
             self._rulers.show(image_layer, ruler).mode = "direct"
-        self.length.setText(f"{ruler.length_mm:g}" if ruler else "")
+        self._show_length(ruler)
         if scale:
             self._keeper.put(image_layer, tracing.replace(scale=scale))
         else:
@@ -173,12 +177,13 @@ class CalibrateWidget(ImageWidget):
     def _on_drawn(self) -> None:
         self.length.clear()
         self.length.setFocus()
-        self.status.setText(TYPE_LENGTH)
+        self.status.say(TYPE_LENGTH)
 
     def _on_dragged(self, image: Cephalogram, ends: tuple[XY, XY]) -> None:
         record, ruler = self._record, self._scale and self._scale.ruler
         # An empty length means a new line, whose length is not known yet.
-        if record and record.image is image and ruler and self.length.text():
+        known = ruler and self.length.text() and not self.closed
+        if record and record.image is image and ruler and known:
             before, after = (image.info.distance(*each) for each in (ruler.ends, ends))
             if abs(after - before) > 0.01:
                 with self._reporting():
@@ -216,9 +221,18 @@ class CalibrateWidget(ImageWidget):
     def _on_other_image(self) -> None:
         self.magnification.clear()
         self.tick.setCurrentIndex(0)  # The last image's unit could double this scale.
-        ruler = self._scale and self._scale.ruler
-        self.length.setText(f"{ruler.length_mm:g}" if ruler else "")
         self._refresh()
+
+    def _show_length(self, ruler: Ruler | None) -> None:
+        self.length.setText(f"{ruler.length_mm:g}" if ruler else "")
+
+    def _follow(self, record: Record | None, scale: Scale | None) -> None:
+        """Keep the line and its length true to a scale that was set elsewhere."""
+        if (record, scale) != self._followed and not self.closed:
+            self._followed, ruler = (record, scale), scale.ruler if scale else None
+            self._show_length(ruler)
+            if record:
+                self._rulers.follow(self.image.layer, ruler)
 
     def _describe(self) -> str:
         if self.busy:
@@ -245,16 +259,14 @@ class CalibrateWidget(ImageWidget):
     def _refresh(self) -> None:
         super()._refresh()
         record, scale, result = self._record, self._scale, self._result
-        has_image = self.image.layer is not None
-        self.draw.setEnabled(has_image)
-        self.draw.setToolTip(
-            "Drag it along the image's ruler" if has_image else NO_IMAGE
-        )
+        self._follow(record, scale)
+        missing = NO_IMAGE if self.image.layer is None else ""
+        enable(self.draw, missing, "Drag it along the image's ruler")
         by_hand = scale is not None and scale.source == "manual"
         self.adopt.setVisible(bool(by_hand and result and result.ruler))
         image = self._cephalogram
         offered = bool(image and image.detector and (by_hand or scale is None))
-        self._show_row(self._detector_row, offered)
+        self.form.setRowVisible(self.magnification.parentWidget(), offered)
         self.plot.setVisible(bool(scale and scale.ruler))
         if scale and scale.ruler and record and record.image:
             self.plot.plot(record.image.pixels, scale.ruler)

@@ -6,14 +6,18 @@ from pathlib import Path
 from napari.components import ViewerModel
 from napari.layers import Image
 from qtpy.QtCore import Qt, Signal
-from qtpy.QtWidgets import QComboBox, QFileDialog
+from qtpy.QtWidgets import QComboBox, QFileDialog, QWidget
 
 from napari_ceph.landmarks.model_file import SUFFIX
+from napari_ceph.plugin import settings
 from napari_ceph.plugin.keeper import TracingKeeper
-from napari_ceph.plugin.layers import IMAGE, is_radiograph, owner
+from napari_ceph.plugin.layers import IMAGE, RECORD, is_radiograph, owner
+from napari_ceph.review.record import Record
+
+_MOST_RECENT = 6
 
 
-class _Chooser(QComboBox):
+class Chooser(QComboBox):
     chosen = Signal()
 
     def __init__(self, tooltip: str) -> None:
@@ -22,14 +26,15 @@ class _Chooser(QComboBox):
         # A long name must not widen the dock.
         policy = QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         self.setSizeAdjustPolicy(policy)
-        self.setMinimumContentsLength(16)
+        self.setMinimumContentsLength(10)
 
 
-class ImageChooser(_Chooser):
+class ImageChooser(Chooser):
     """The viewer's images. It follows the active layer, and so a newly opened one."""
 
     def __init__(self, viewer: ViewerModel) -> None:
         super().__init__("The cephalogram to trace")
+        self.setPlaceholderText("None is open")
         self._viewer = viewer
         self._layers: list[Image] = []
         self.currentIndexChanged.connect(self.chosen)
@@ -42,6 +47,10 @@ class ImageChooser(_Chooser):
     @property
     def layer(self) -> Image | None:
         return self._layers[self.currentIndex()] if self._layers else None
+
+    @property
+    def record(self) -> Record | None:
+        return None if self.layer is None else self.layer.metadata.get(RECORD)
 
     def choose(self, layer: Image) -> None:
         self.setCurrentIndex(self._layers.index(layer))
@@ -69,16 +78,26 @@ class ImageChooser(_Chooser):
                 self.setCurrentIndex(index)
 
 
-class PathChooser(_Chooser):
-    """A default, the paths chosen so far, and an entry that asks for another."""
+class PathChooser(Chooser):
+    """A default, the paths chosen so far, and an entry that asks for another.
+
+    The latest paths are offered again in later sessions, where there is a `key`.
+    """
 
     def __init__(
-        self, default: str, other: str, ask: Callable[[], str], tooltip: str
+        self,
+        default: str,
+        other: str,
+        ask: Callable[[], str],
+        tooltip: str,
+        key: str = "",
     ) -> None:
         super().__init__(tooltip)
-        self._ask = ask
+        self._ask, self._key = ask, key
         self._last = 0
         self.addItems([default, other])
+        for text in self._recent:
+            self._offer(text)
         self.activated.connect(self._on_activated)
 
     @property
@@ -93,13 +112,25 @@ class PathChooser(_Chooser):
 
     def display(self, path: Path | None) -> None:
         """Show a choice that was made elsewhere."""
-        text = path and str(path.absolute())
-        if path and self.findData(text) < 0:
+        text = str(path.absolute()) if path else ""
+        index = self._offer(text) if path else 0
+        if path and self._key and index != self._last:
+            latest = dict.fromkeys([text, *self._recent])
+            settings.remember(self._key, list(latest)[:_MOST_RECENT])
+        self._last = index
+        self.setCurrentIndex(index)
+
+    @property
+    def _recent(self) -> list[str]:
+        stored: list[object] = settings.recall(self._key, []) if self._key else []
+        return list(map(str, stored))
+
+    def _offer(self, text: str) -> int:
+        if self.findData(text) < 0:
             index = self.count() - 1
-            self.insertItem(index, path.name or text, text)
+            self.insertItem(index, Path(text).name or text, text)
             self.setItemData(index, text, Qt.ItemDataRole.ToolTipRole)
-        self._last = self.findData(text) if path else 0
-        self.setCurrentIndex(self._last)
+        return self.findData(text)
 
     def _on_activated(self, index: int) -> None:
         is_other = index == self.count() - 1
@@ -117,6 +148,7 @@ class FolderChooser(PathChooser):
             "In another folder\u2026",
             lambda: QFileDialog.getExistingDirectory(self, "Keep tracings in"),
             "Where tracing files are read and saved: a folder for each reader or round",
+            "recent/tracings",
         )
 
 
@@ -127,10 +159,9 @@ class ModelChooser(PathChooser):
         super().__init__(
             "Bundled (29 landmarks)",
             "Another model\u2026",
-            lambda: QFileDialog.getOpenFileName(
-                self, "Choose a model", filter=f"Models (*{SUFFIX})"
-            )[0],
+            lambda: ask_for_model(self),
             "The model that finds the landmarks",
+            "recent/models",
         )
         self._keeper = keeper
         self.chosen.connect(lambda: keeper.use_model(self.path))
@@ -139,3 +170,16 @@ class ModelChooser(PathChooser):
 
     def _follow(self) -> None:
         self.display(self._keeper.model_path)
+
+
+def ask_for_model(parent: QWidget) -> str:
+    kinds = f"Models (*{SUFFIX})"
+    return QFileDialog.getOpenFileName(parent, "Choose a model", filter=kinds)[0]
+
+
+def ask_for_study(parent: QWidget) -> str:
+    title, kinds = (
+        "A table of image, patient, age and sex",
+        "Tables (*.csv *.tsv *.txt)",
+    )
+    return QFileDialog.getOpenFileName(parent, title, filter=kinds)[0]

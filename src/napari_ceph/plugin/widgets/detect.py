@@ -3,32 +3,35 @@
 from typing import TYPE_CHECKING
 
 from napari.layers import Image
-from qtpy.QtCore import QTimer
 from qtpy.QtWidgets import QCheckBox, QLabel, QPushButton
 
 from napari_ceph import landmark_sets, style
-from napari_ceph.errors import NotRecognisedError
+from napari_ceph.errors import CephError, NotRecognisedError
 from napari_ceph.plugin import layers
-from napari_ceph.plugin.widgets import likelihood
+from napari_ceph.plugin.jobs import Later
 from napari_ceph.plugin.widgets.adopt import AdoptButton
 from napari_ceph.plugin.widgets.base import (
     ImageWidget,
-    plain_label,
     saving_state,
     scale_doubt,
 )
 from napari_ceph.plugin.widgets.choosers import ModelChooser
+from napari_ceph.plugin.widgets.likelihood import LikelihoodLayer
+from napari_ceph.plugin.widgets.parts import Notice, enable
 from napari_ceph.review.detection import Detection
 from napari_ceph.review.record import BLIND, LOCKED
 
 if TYPE_CHECKING:
     from napari import Viewer
 
+_HINT = "Drag a point to correct it, or select it and press Delete. Ctrl+Z undoes."
 _GLYPHS = {"disc": "\u25cf", "diamond": "\u25c6", "square": "\u25a0"}
 
 
 class DetectWidget(ImageWidget):
     """Pick an image and a model, press one button, get a Points layer."""
+
+    tab = "Detect"
 
     def __init__(self, napari_viewer: "Viewer") -> None:
         super().__init__(
@@ -36,15 +39,14 @@ class DetectWidget(ImageWidget):
             "Detect landmarks",
             "Find the landmarks. Points that you moved, added or deleted stay.",
         )
+        self._map = LikelihoodLayer(self._viewer)
         self._create_controls()
         self.button.clicked.connect(lambda: self.detect())
         self.insist.clicked.connect(lambda: self.detect(force=True))
         self.show_map.toggled.connect(self._on_selection)
-        # Layers must not come and go in the middle of napari's own events.
-        self._later = QTimer(self)
-        self._later.setSingleShot(True)
-        self._later.timeout.connect(self._on_selection)
-        self._keeper.selection_changed.connect(self._later.start)
+        self._later = Later(self, self._on_selection)
+        self.undocked.connect(self._later.ask)
+        self._keeper.selection_changed.connect(self._later.ask)
         self._refresh()
 
     def detect(self, *, force: bool = False) -> None:
@@ -55,13 +57,17 @@ class DetectWidget(ImageWidget):
             self._present,
         )
 
+    @property
+    def _obstacle(self) -> str:
+        return BLIND if self._keeper.workspace.round.blind else super()._obstacle
+
     def _create_controls(self) -> None:
         self.model = ModelChooser(self._keeper)
         self.adopt = AdoptButton(self._viewer, self.image)
         self.insist = QPushButton("Trace it anyway")
         self.insist.setToolTip("Every point will be marked as doubtful")
         self.show_map = QCheckBox("Show the selected point's likelihood")
-        self.selection = plain_label()
+        self.selection = Notice()
         self.legend = QLabel(
             " &nbsp; ".join(
                 f'<span style="color:{look.colour}">{_GLYPHS[look.symbol]}</span>'
@@ -70,12 +76,13 @@ class DetectWidget(ImageWidget):
             )
         )
         self.legend.setWordWrap(True)
+        self.hint = Notice(_HINT)
         self.form.addRow("Model", self.model)
         rows = (self.button, self.adopt, self.progress, self.status, self.insist)
-        for row in (*rows, self.legend, self.show_map, self.selection):
+        for row in (*rows, self.legend, self.hint, self.show_map, self.selection):
             self.form.addRow(row)
 
-    def _on_error(self, error: Exception) -> None:
+    def _on_error(self, error: CephError) -> None:
         super()._on_error(error)
         self.insist.setVisible(isinstance(error, NotRecognisedError))
 
@@ -99,12 +106,10 @@ class DetectWidget(ImageWidget):
 
     def _refresh(self) -> None:
         super()._refresh()
-        if self._keeper.workspace.round.blind:
-            self.button.setEnabled(False)
-            self.button.setToolTip(BLIND)
         self.insist.hide()
-        self.legend.setVisible(self._keeper.points_of(self._record) is not None)
-        self._later.start()
+        for each in (self.legend, self.hint):
+            each.setVisible(self._keeper.points_of(self._record) is not None)
+        self._later.ask()
 
     def _on_selection(self) -> None:
         record = self._record
@@ -113,18 +118,15 @@ class DetectWidget(ImageWidget):
         name = names[0] if len(names) == 1 else ""
         title = landmark_sets.title(name)
         self.selection.setText(f"{name}: {title}" if title else name)
-        self.show_map.setEnabled(last is not None)
-        self.show_map.setToolTip(
-            "Select one point to see where the model thinks it could be"
-            if last
-            else "Detect this image's landmarks first"
+        enable(
+            self.show_map,
+            "" if last else "Detect this image's landmarks first",
+            "Select one point to see where the model thinks it could be",
         )
-        if not (last and self.show_map.isChecked()):
-            likelihood.remove_map(self._viewer)
+        if self.closed or not (last and self.show_map.isChecked()):
+            self._map.remove()
         elif name in last.model.names:
             index = last.model.names.index(name)
-            likelihood.show_map(
-                self._viewer, self.image.layer, last.appearance, index, name
-            )
+            self._map.show(self.image.layer, last.appearance, index, name)
         else:
-            likelihood.hide_map(self._viewer)
+            self._map.hide()

@@ -9,14 +9,16 @@ from napari_ceph.errors import CephError
 from napari_ceph.io import formats
 from napari_ceph.io.export import disagreements, with_labels
 from napari_ceph.io.formats.frame import ORIGINS, UNITS, Frame, parse_origin
-from napari_ceph.io.formats.placing import doubts, in_pixels, outside
+from napari_ceph.io.formats.placing import doubts, in_pixels
 from napari_ceph.io.formats.record import Labels
 from napari_ceph.io.one_image import labels_for
-from napari_ceph.plugin import layers
+from napari_ceph.plugin import layers, settings
 from napari_ceph.plugin.imported import target_of
 from napari_ceph.plugin.widgets.base import ImageWidget, saving_state
 from napari_ceph.plugin.widgets.choosers import PathChooser
 from napari_ceph.plugin.widgets.import_table_preview import Preview
+from napari_ceph.plugin.widgets.parts import enable
+from napari_ceph.tracing import outside
 
 if TYPE_CHECKING:
     from napari import Viewer
@@ -27,6 +29,8 @@ _FIXED = "This file's format settles it"
 
 class ImportTableWidget(ImageWidget):
     """Lets the user say what a table's coordinates mean, and see the result first."""
+
+    tab = "Import"
 
     def __init__(self, napari_viewer: "Viewer") -> None:
         super().__init__(
@@ -58,6 +62,10 @@ class ImportTableWidget(ImageWidget):
         self.x_axis = self._choice("x grows", ("right", "left"), "The way x points")
         self.y_axis = self._choice("y grows", ("down", "up"), "The way y points")
         self.unit = self._choice("Unit", UNITS, "mm and cm need the image's scale")
+        for key in ("origin", "x_axis", "y_axis", "unit"):
+            settings.keep(getattr(self, key), f"import/{key}")
+        for box in self._tooltips:
+            box.currentTextChanged.connect(self._refresh)
         self.preview = Preview()
         for row in (self.preview, self.button, self.status):
             self.form.addRow(row)
@@ -68,7 +76,6 @@ class ImportTableWidget(ImageWidget):
     def _choice(self, label: str, items: tuple[str, ...], tooltip: str) -> QComboBox:
         box = QComboBox()
         box.addItems(items)
-        box.currentTextChanged.connect(lambda: self._refresh())
         self._tooltips[box] = tooltip
         self.form.addRow(label, box)
         return box
@@ -96,16 +103,17 @@ class ImportTableWidget(ImageWidget):
             labels.frame_is != "fixed" for labels in table.images
         )
         for box, tooltip in self._tooltips.items():
-            box.setEnabled(is_open)
-            box.setToolTip(tooltip if is_open else _FIXED)
+            enable(box, "" if is_open else _FIXED, tooltip)
         self._labels = None
         self.preview.clear()
         if layer is not None and self.file.path is not None:
             with self._reporting():
                 self._show_preview()
-        self.button.setEnabled(self._labels is not None)
-        if self._labels is None:
-            self.button.setToolTip(self.status.text())
+        enable(
+            self.button,
+            self.status.text() if self._labels is None else "",
+            self._tooltip,
+        )
 
     def _show_preview(self) -> None:
         layer, table = self.image.layer, self._table
@@ -130,7 +138,7 @@ class ImportTableWidget(ImageWidget):
                 self._labels = in_pixels(listed, target, table.path, frame)
         if found := doubts(labels):
             raise CephError(" ".join(found))
-        self.status.setText("Check that the points lie on the head, then import them.")
+        self.status.say("Check that the points lie on the head, then import them.")
 
     def _import(self) -> None:
         layer, labels = self.image.layer, self._labels
@@ -146,4 +154,4 @@ class ImportTableWidget(ImageWidget):
             text = f"Imported {count} of {len(labels.points)} points."
             if kept:
                 text += f" Yours stay as they were: {', '.join(kept)}."
-            self.status.setText(f"{text} {saving_state(record)}")
+            self.status.say(f"{text} {saving_state(record)}")

@@ -2,12 +2,14 @@
 
 import cv2
 import numpy as np
+from PIL import Image
 from qtpy.QtCore import QPointF, Qt
-from qtpy.QtGui import QColor, QImage, QPainter, QPixmap
+from qtpy.QtGui import QColor, QPainter, QPixmap
 from qtpy.QtWidgets import QLabel
 
 from napari_ceph import style
 from napari_ceph.cephalogram import Cephalogram
+from napari_ceph.plugin.widgets.parts import pixmap
 from napari_ceph.tracing import XY
 
 _SIDE = 250
@@ -52,5 +54,4 @@ def _thumbnail(image: Cephalogram) -> QPixmap:
     width, height = np.maximum(shape * _SIDE / shape.max(), 1).round().astype(int)
     small = cv2.resize(image.pixels, (width, height), interpolation=cv2.INTER_AREA)
     grey = cv2.normalize(small, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
-    picture = QImage(grey.data, width, height, width, QImage.Format.Format_Grayscale8)
-    return QPixmap.fromImage(picture.convertToFormat(QImage.Format.Format_RGB32))
+    return pixmap(Image.fromarray(grey))

@@ -11,34 +11,31 @@ if TYPE_CHECKING:
     from napari_ceph.landmarks.appearance import Appearance
 
 
-def show_map(
-    viewer: ViewerModel, image: Image, appearance: "Appearance", index: int, name: str
-) -> None:
-    data, options, kind = layers.map_layer(appearance, index, image)
-    layer = _map_layer(viewer)
-    if layer is None:
-        layer = Layer.create(data, options, kind)
-        staging.insert_above(viewer, image, layer)
-    else:
-        layer.data, layer.affine = data, options["affine"]
-        layer.units = options["units"]
-        above = viewer.layers.index(image) + 1
-        viewer.layers.move(viewer.layers.index(layer), above)
-    layer.name = f"Likelihood of {name}"
-    layer.visible = True
+class LikelihoodLayer:
+    def __init__(self, viewer: ViewerModel) -> None:
+        self._viewer = viewer
+        self._layer: Image | None = None
 
+    def show(
+        self, image: Image, appearance: "Appearance", index: int, name: str
+    ) -> None:
+        data, options, kind = layers.map_layer(appearance, index, image)
+        stack, layer = self._viewer.layers, self._layer
+        if layer is None or layer not in stack:
+            layer = self._layer = Layer.create(data, options, kind)
+            staging.insert_above(self._viewer, image, layer)
+        else:
+            layer.data, layer.affine = data, options["affine"]
+            layer.units = options["units"]
+            stack.move(stack.index(layer), stack.index(image) + 1)
+        layer.name = f"Likelihood of {name}"
+        layer.visible = True
 
-def hide_map(viewer: ViewerModel) -> None:
-    if (layer := _map_layer(viewer)) is not None:
-        layer.visible = False
+    def hide(self) -> None:
+        if self._layer is not None:
+            self._layer.visible = False
 
-
-def remove_map(viewer: ViewerModel) -> None:
-    if (layer := _map_layer(viewer)) is not None:
-        viewer.layers.remove(layer)
-
-
-def _map_layer(viewer: ViewerModel) -> Image | None:
-    return next(
-        (each for each in viewer.layers if layers.IS_MAP in each.metadata), None
-    )
+    def remove(self) -> None:
+        layer, self._layer = self._layer, None
+        if layer in self._viewer.layers:
+            self._viewer.layers.remove(layer)

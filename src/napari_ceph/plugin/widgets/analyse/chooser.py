@@ -1,5 +1,6 @@
 """The list of analyses: the bundled ones, and the user's own files."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from qtpy.QtCore import Signal
@@ -12,6 +13,9 @@ from napari_ceph.analysis.definitions import (
     load_analysis,
 )
 from napari_ceph.errors import CephError
+from napari_ceph.plugin import settings
+
+_KEY = "analyse/analysis"
 
 
 class AnalysisChooser(QComboBox):
@@ -21,6 +25,7 @@ class AnalysisChooser(QComboBox):
     def __init__(self) -> None:
         super().__init__()
         self.analyses = load_analyses(None)
+        self._files: dict[str, Path] = {}
         self.analysis: Analysis = self.analyses[0]
         self.addItems([*(each.title for each in self.analyses), "Your own file\u2026"])
         self.setMaxVisibleItems(20)
@@ -28,10 +33,12 @@ class AnalysisChooser(QComboBox):
         self.setToolTip(self.analysis.about)
         self.currentIndexChanged.connect(self._on_index)
         self.activated.connect(self._on_activated)
+        self._restore(settings.recall(_KEY, ""))
 
     def add_file(self, path: Path) -> None:
         """Read a file and choose it. Reading it again replaces the earlier version."""
         analysis = load_analysis(path)
+        self._files[analysis.name] = path.absolute()
         names = [each.name for each in self.analyses]
         index = names.index(analysis.name) if analysis.name in names else len(names)
         if index == len(names):
@@ -41,10 +48,21 @@ class AnalysisChooser(QComboBox):
         self.setCurrentIndex(index)
         self._on_index(index)
 
+    def _restore(self, choice: str) -> None:
+        """`choice` is a bundled analysis's name, or the path of the user's own."""
+        names = [each.name for each in self.analyses]
+        if choice in names:
+            self.setCurrentIndex(names.index(choice))
+        elif choice:
+            with suppress(CephError):
+                self.add_file(Path(choice))
+
     def _on_index(self, index: int) -> None:
         if 0 <= index < len(self.analyses):
             self.analysis = self.analyses[index]
             self.setToolTip(self.analysis.about or self.analysis.title)
+            name = self.analysis.name
+            settings.remember(_KEY, str(self._files.get(name, name)))
             self.chosen.emit()
 
     def _on_activated(self, index: int) -> None:

@@ -8,7 +8,6 @@ from qtpy.QtCore import Signal
 from qtpy.QtWidgets import (
     QComboBox,
     QFileDialog,
-    QFormLayout,
     QHBoxLayout,
     QLabel,
     QWidget,
@@ -25,9 +24,8 @@ from napari_ceph.io.tracing_file import read_stored
 from napari_ceph.plugin import layers
 from napari_ceph.plugin.keeper import TracingKeeper
 from napari_ceph.plugin.widgets.analyse.lines import EARLIER, LATER, Line
-from napari_ceph.plugin.widgets.analyse.notice import say
 from napari_ceph.plugin.widgets.analyse.table import Table
-from napari_ceph.plugin.widgets.base import plain_label
+from napari_ceph.plugin.widgets.parts import Notice, wide_form
 from napari_ceph.tracing import Tracing
 
 _NO_VISIT = "Open the earlier visit's image too, or choose its file above."
@@ -53,15 +51,14 @@ class ComparisonTab(QWidget):
         self.towards.setToolTip("The landmark that they are turned to line up with")
         self.table = Table(("Measurement", "Earlier", "Later", "Change"), _WIDEST)
         self.moves = Table(wording.MOVE_HEADINGS, _WIDEST)
-        self.details = plain_label()
+        self.details = Notice()
 
         references = QHBoxLayout()
         references.addWidget(self.origin, 1)
         references.addWidget(QLabel("in line with"))
         references.addWidget(self.towards, 1)
-        form = QFormLayout(self)
+        form = wide_form(self)
         form.setContentsMargins(0, 4, 0, 0)
-        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         form.addRow("Earlier visit", self.earlier)
         form.addRow("Meet at", references)
         for row in (self.table, self.moves, self.details):
@@ -97,7 +94,7 @@ class ComparisonTab(QWidget):
             laid = superimpose(self._earlier_tracing(), tracing, self._on, analysis)
         except CephError as error:
             self.clear()
-            say(self.details, str(error), warning=self._visit is not None)
+            self.details.say(str(error), warning=self._visit is not None)
             return []
         self.laid = laid
         self.table.fill(
@@ -105,7 +102,7 @@ class ComparisonTab(QWidget):
         )
         self.moves.fill(wording.move_rows(laid.landmark_table()))
         self.moves.setToolTip(f"Forward is along {laid.horizontal}")
-        say(self.details, f"{_KEY} {laid.warning}", warning=bool(laid.warning))
+        self.details.say(f"{_KEY} {laid.warning}", warning=bool(laid.warning))
         return [
             Line(laid.on_later_image(run), colour, 1.5)
             for places, colour in ((laid.before, EARLIER), (laid.after, LATER))
@@ -174,11 +171,9 @@ class ComparisonTab(QWidget):
             return
         self.earlier.setCurrentIndex(self._last_index)
         name = QFileDialog.getOpenFileName(self, "The earlier visit's image")[0]
-        try:
-            if name:
+        if name:
+            with self.details.reporting():
                 self.add_file(Path(name))
-        except CephError as error:
-            say(self.details, str(error), warning=True)
 
 
 def _fill(box: QComboBox, items: list[str]) -> None:

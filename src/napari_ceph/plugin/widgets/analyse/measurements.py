@@ -24,7 +24,7 @@ from napari_ceph.cephalogram import Cephalogram
 from napari_ceph.io.study import OLDEST, Visit
 from napari_ceph.plugin.widgets.analyse.lines import DIMMED, HIGHLIGHT, PLANE, Line
 from napari_ceph.plugin.widgets.analyse.table import MeasurementTable
-from napari_ceph.plugin.widgets.base import plain_label
+from napari_ceph.plugin.widgets.parts import Notice
 from napari_ceph.tracing import Tracing
 
 _SEXES = {"Sex unknown": None, "Female": "f", "Male": "m"}
@@ -53,7 +53,7 @@ class MeasurementsTab(QWidget):
         self.sex.setToolTip("Norms that depend on sex stay blank without it")
         self.table = MeasurementTable()
         self.table.setToolTip(f"<p>{wording.KEY} {wording.CHART_KEY}</p>")
-        self.details = plain_label()
+        self.details = Notice()
         # Room for the longest text, so that selecting a row moves no other.
         self.details.setMinimumHeight(3 * self.fontMetrics().height() + 4)
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)

@@ -15,7 +15,7 @@ from qtpy.QtWidgets import (
 
 from napari_ceph import style
 from napari_ceph.analysis.wording import CHART_HEADING, CHART_REACH, Mark, Row
-from napari_ceph.plugin.widgets.base import ink
+from napari_ceph.plugin.widgets.parts import ink
 
 _HEADINGS = ("Measurement", "Value", "Norm", "Deviation", CHART_HEADING)
 _WIDEST = ("-120.0 mm", "0.65 to 0.75", "+10.0 SD ***", CHART_HEADING + "  ")

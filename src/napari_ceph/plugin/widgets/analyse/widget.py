@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from napari.layers import Image, Points
-from qtpy.QtCore import QEvent, QTimer
+from qtpy.QtCore import QEvent, QUrl
+from qtpy.QtGui import QDesktopServices
 from qtpy.QtWidgets import (
     QCheckBox,
     QDockWidget,
-    QFileDialog,
     QHBoxLayout,
     QPushButton,
     QSizePolicy,
@@ -20,14 +20,15 @@ from qtpy.QtWidgets import (
 from napari_ceph.analysis import wording
 from napari_ceph.errors import CephError
 from napari_ceph.io.study import Visit
-from napari_ceph.plugin import layers, scaling
+from napari_ceph.plugin import layers, scaling, settings, staging
+from napari_ceph.plugin.jobs import Later
 from napari_ceph.plugin.widgets.adopt import AdoptButton
 from napari_ceph.plugin.widgets.analyse.chooser import AnalysisChooser
 from napari_ceph.plugin.widgets.analyse.comparison import ComparisonTab
 from napari_ceph.plugin.widgets.analyse.lines import LinesLayer
 from napari_ceph.plugin.widgets.analyse.measurements import MeasurementsTab
-from napari_ceph.plugin.widgets.analyse.notice import say
-from napari_ceph.plugin.widgets.base import NO_IMAGE, ImageWidget
+from napari_ceph.plugin.widgets.base import BUSY, NO_IMAGE, ImageWidget
+from napari_ceph.plugin.widgets.parts import ask_where_to_save, enable
 from napari_ceph.review.record import Record
 from napari_ceph.tracing import Tracing
 
@@ -35,12 +36,15 @@ if TYPE_CHECKING:
     from napari import Viewer
 
 NO_LANDMARKS = "This image has no landmarks yet. Detect or place them first."
+_WIDENING_MS = 100
 _SAVE_PDF = "Save what this tab shows as a PDF file"
 _SAVE_CSV = "Save what this tab shows as a table for a spreadsheet"
 
 
 class AnalyseWidget(ImageWidget):
     """An image's measurements against their norms, or against an earlier visit."""
+
+    tab = "Analyse"
 
     def __init__(self, napari_viewer: "Viewer") -> None:
         super().__init__(napari_viewer, "Save PDF\u2026", _SAVE_PDF)
@@ -49,13 +53,14 @@ class AnalyseWidget(ImageWidget):
         self._visits: WeakKeyDictionary[Record, Visit] = WeakKeyDictionary()
         self._followed: Points | None = None
         self._in_view = True
+        self._report: Path | None = None
         self._message: tuple[str, bool] | None = None
-        # Layers must not come and go in the middle of napari's own events.
-        self._later = QTimer(self)
-        self._later.setSingleShot(True)
-        self._later.timeout.connect(self.update_now)
+        self._later = Later(self, self.update_now)
+        self._framing = Later(self, self._frame, _WIDENING_MS)
         self._create_controls()
         self.analysis.chosen.connect(self.measurements.table.clearSelection)
+        self.docked.connect(self._on_docked)
+        self.print_report.clicked.connect(self._on_print)
         self.analysis.failed.connect(self._fail)
         self.button.clicked.connect(lambda: self._ask_to_save(".pdf"))
         self.save_table.clicked.connect(lambda: self._ask_to_save(".csv"))
@@ -76,6 +81,7 @@ class AnalyseWidget(ImageWidget):
 
         def finish(layer: Image, warning: str) -> None:
             self._message = f"Saved {path.name}. {warning}", bool(warning)
+            self._report = path if path.suffix.lower() == ".pdf" else None
 
         with self._reporting():
             self._start(self.tabs.currentWidget().writer(path, analyses), finish)
@@ -101,14 +107,17 @@ class AnalyseWidget(ImageWidget):
         scale = wording.describe_source(tracing.scale.source if tracing.scale else "")
         self._say(f"{wording.describe_review(tracing)} {scale}")
 
-    def event(self, event: QEvent) -> bool:
+    def showEvent(self, event: QEvent) -> None:
+        if not event.spontaneous():
+            self._set_in_view(True)
+
+    def hideEvent(self, event: QEvent) -> None:
+        if not event.spontaneous():
+            self._set_in_view(False)
+
+    def _on_docked(self, dock: QDockWidget) -> None:
         """The lines are shown only while this widget is: not behind another tab."""
-        kind = event.type()
-        if kind == QEvent.Type.ParentChange and isinstance(self.parent(), QDockWidget):
-            self.parent().visibilityChanged.connect(self._set_in_view)
-        elif kind in (QEvent.Type.Show, QEvent.Type.Hide) and not event.spontaneous():
-            self._set_in_view(kind == QEvent.Type.Show)
-        return super().event(event)
+        dock.visibilityChanged.connect(self._set_in_view)
 
     def _create_controls(self) -> None:
         self.analysis = AnalysisChooser()
@@ -124,6 +133,11 @@ class AnalyseWidget(ImageWidget):
         self.every_analysis = QCheckBox("All analyses")
         self.every_analysis.setToolTip("Otherwise only the chosen analysis is saved")
         self.every_analysis.setChecked(True)
+        settings.keep(self.every_analysis, "analyse/all")
+        settings.keep(self.show_lines, "analyse/lines")
+        self.print_report = QPushButton("Open it to print")
+        self.print_report.setToolTip("Show the saved file in your PDF viewer")
+        self.print_report.hide()
         choice, saving = QHBoxLayout(), QHBoxLayout()
         choice.addWidget(self.analysis, 1)
         choice.addWidget(self.show_lines)
@@ -131,7 +145,7 @@ class AnalyseWidget(ImageWidget):
             saving.addWidget(control)
         self.form.addRow("Analysis", choice)
         self.adopt = AdoptButton(self._viewer, self.image)
-        for row in (self.status, self.adopt, self.tabs, saving):
+        for row in (self.status, self.adopt, self.tabs, saving, self.print_report):
             self.form.addRow(row)
         self.tabs.hide()
         for growing in (self, self.tabs):
@@ -142,19 +156,23 @@ class AnalyseWidget(ImageWidget):
     def _refresh(self) -> None:
         self.folder.display(self._keeper.folder)
         self._message = ("Saving\u2026", False) if self.busy else None
-        self._later.start(0)
-
-    def _on_points_drawn(self) -> None:
-        self._later.start(0)
+        self._report = None
+        self._later.ask()
 
     def _set_in_view(self, in_view: bool) -> None:
         self._in_view = in_view
         if in_view:
-            self._later.start(0)
+            self._later.ask()
+            self._framing.ask()
         else:
             self.tabs.hide()  # Its tables would widen the other docks too.
             self._follow(None)
             self.lines.clear()
+
+    def _frame(self) -> None:
+        """The tables have widened the dock, which would cut off the face."""
+        if self._followed is not None:
+            staging.zoom_to(self._viewer, self._followed)
 
     def _tracing_on_screen(self) -> Tracing:
         layer = self.image.layer
@@ -183,9 +201,9 @@ class AnalyseWidget(ImageWidget):
             if record.tracing.landmarks and self._keeper.points_of(record) is None:
                 scaling.apply_scale(self._viewer, layer, record.tracing.scale)
                 self._keeper.show_points(layer)
-            layers.bring_forward(self._viewer, layer)
+            staging.bring_forward(self._viewer, layer)
             if (points := self._keeper.points_of(record)) is not None:
-                points.visible = True
+                staging.reveal(points)
         images = filter(layers.is_radiograph, self._viewer.layers)
         self.comparison.offer(
             [each for each in images if each is not layer], afresh=is_new
@@ -195,9 +213,9 @@ class AnalyseWidget(ImageWidget):
         """napari reports a drag only at its end, but redraws the layer throughout."""
         if points is not self._followed:
             if self._followed is not None:
-                self._followed.events.set_data.disconnect(self._on_points_drawn)
+                self._followed.events.set_data.disconnect(self._later.ask)
             if points is not None:
-                points.events.set_data.connect(self._on_points_drawn)
+                points.events.set_data.connect(self._later.ask)
             self._followed = points
 
     def _show_nothing(self, reason: str) -> None:
@@ -209,12 +227,12 @@ class AnalyseWidget(ImageWidget):
 
     def _allow_saving(self, obstacle: str) -> None:
         for button, tooltip in ((self.button, _SAVE_PDF), (self.save_table, _SAVE_CSV)):
-            button.setEnabled(not obstacle and not self.busy)
-            button.setToolTip(obstacle or tooltip)
+            enable(button, obstacle or (BUSY if self.busy else ""), tooltip)
+        self.print_report.setVisible(self._report is not None)
 
     def _say(self, usual: str) -> None:
         text, is_failure = self._message or (usual, False)
-        say(self.status, text, warning=is_failure)
+        self.status.say(text, warning=is_failure)
 
     def _fail(self, message: str) -> None:
         self._message = message, True
@@ -224,7 +242,9 @@ class AnalyseWidget(ImageWidget):
         source = (self._analysed and self._analysed.image_file) or Path("sample")
         kind = "report" if self.tabs.currentWidget() is self.measurements else "changes"
         offered = source.with_name(f"{source.name}.{kind}{suffix}")
-        title, files = "Save as", f"{suffix[1:].upper()} (*{suffix})"
-        if name := QFileDialog.getSaveFileName(self, title, str(offered), files)[0]:
-            # With another ending, the file could replace an image or a tracing.
-            self.save(Path(name if name.lower().endswith(suffix) else name + suffix))
+        if path := ask_where_to_save(self, offered):
+            self.save(path)
+
+    def _on_print(self) -> None:
+        if not QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._report))):
+            self._fail(f"No program here opens PDF files. It is {self._report}.")

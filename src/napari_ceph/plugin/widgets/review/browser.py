@@ -11,15 +11,17 @@ from qtpy.QtCore import QObject, QTimer, Signal
 
 from napari_ceph.errors import CephError
 from napari_ceph.io.folders import ImageFile, find_images
+from napari_ceph.io.images import is_large
 from napari_ceph.plugin import layers, scaling, staging
-from napari_ceph.plugin.jobs import Sweep
+from napari_ceph.plugin.jobs import Later, Sweep
 from napari_ceph.plugin.keeper import TracingKeeper
 from napari_ceph.plugin.widgets.review import memory
-from napari_ceph.review.detection import Detection
+from napari_ceph.review.detection import Detection, Finding
 from napari_ceph.review.listing import NO_FOLDER, Entry, State, next_to_review
 from napari_ceph.review.lookahead import Lookahead
 from napari_ceph.review.record import Record
 
+_IN_TURN = "ceph_shows_a_folder"
 _FIRST_READ_SECONDS = 0.5
 _READ_SECONDS = 0.02
 _AHEAD_DELAY_MS = 60  # Time for the window to draw the image that was asked for.
@@ -49,10 +51,8 @@ class Browser(QObject):
         self._lookahead = Lookahead(keeper.jobs.executor, None)
         self._reading = QTimer(self)
         self._reading.timeout.connect(self._read_more)
-        self._ahead = QTimer(self)
-        self._ahead.setSingleShot(True)
-        self._ahead.timeout.connect(self._look_ahead)
-        self.batch.finished.connect(self.sort)
+        self._ahead = Later(self, self._look_ahead, _AHEAD_DELAY_MS)
+        self.batch.finished.connect(self.put_worst_next)
         keeper.changed.connect(self._follow_records)
         keeper.folder_changed.connect(self._list)
         keeper.model_changed.connect(self.detect_anew)
@@ -86,6 +86,18 @@ class Browser(QObject):
             self._opened = before
             raise
 
+    def resume(self) -> None:
+        """Take over the folder, and the layer, that a closed widget has left."""
+        if (root := self._keeper.root) and not self.images:
+            own = (each for each in self._viewer.layers if _IN_TURN in each.metadata)
+            self._layer = next(own, None)
+            self.open_folder(root)
+
+    def leave(self) -> None:
+        self._remember()
+        self._opened = None, []
+        self._list()
+
     def go(self, entry: Entry) -> None:
         """Show an image. Its detection follows at once, or when it is ready."""
         self._lookahead.prepare([entry, *filter(None, [self.current])])
@@ -101,6 +113,7 @@ class Browser(QObject):
         self._previous, self.current = self.current, entry
         if (layer := self._layer) is None:
             layer = self._layer = Layer.create(*layers.image_layer(image, "", record))
+            layer.metadata[_IN_TURN] = True
         if self.layer is None:  # A deleted layer returns, to take its points along.
             layer.units = scaling.borrow_units(
                 self._viewer, layer.units, layer.metadata
@@ -108,14 +121,14 @@ class Browser(QObject):
             staging.insert_below_its_own(self._viewer, layer)
         keeper.swap(layer, record, self._lookahead.finding(entry))
         layer.name = entry.name
-        layers.bring_forward(self._viewer, layer)
+        staging.bring_forward(self._viewer, layer)
         keeper.show_points(layer).name = f"{entry.name} landmarks"
         scaling.agree_on_units(self._viewer)
         if record.blind:
             staging.hide_earlier_points(self._viewer)
         self.opened.emit()
         keeper.changed.emit()
-        self._ahead.start(_AHEAD_DELAY_MS)
+        self._ahead.start()
 
     def reopen(self) -> None:
         if self.current:
@@ -145,7 +158,11 @@ class Browser(QObject):
             key = key or (lambda entry: entry.urgency)
             self.entries = sorted(by_name, key=key, reverse=reverse)
         self.listed.emit()
-        self._ahead.start(_AHEAD_DELAY_MS)
+        self._ahead.start()
+
+    def put_worst_next(self) -> None:
+        """The image on show stays on top, so that going on passes over no worse one."""
+        self.sort(lambda entry: (entry is not self.current, entry.urgency))
 
     def detect_anew(self) -> None:
         """Start again with the model, or the lack of one, that is now chosen."""
@@ -155,22 +172,26 @@ class Browser(QObject):
             finding = self._lookahead.finding(self.current)
             self._keeper.expect(layer.metadata[layers.RECORD], finding, afresh=True)
             self._keeper.changed.emit()
-            self._ahead.start(_AHEAD_DELAY_MS)
+            self._ahead.start()
 
     def detect_all(self) -> None:
         """Detect the new images or, with a model that was chosen, all unreviewed."""
-        keeper, examine = self._keeper, self._lookahead.examine
+        keeper = self._keeper
         keeper.model()
         self._read(float("inf"))
         states = {State.NEW, State.DETECTED, State.IN_PROGRESS}
         states = states if keeper.model_path else {State.NEW}
         self.batch.start(
             [entry for entry in self.entries if entry.state in states],
-            lambda entry: examine(entry, entry.load),
-            self._store,
+            self.examine,
+            self.store,
+            lambda entry: is_large(entry.image.path),
         )
 
-    def _store(self, entry: Entry, found: object) -> None:
+    def examine(self, entry: Entry) -> Finding:
+        return self._lookahead.examine(entry, entry.load)
+
+    def store(self, entry: Entry, found: object) -> None:
         layer = self.layer
         if isinstance(found, CephError):
             entry.fail(found)
@@ -210,6 +231,8 @@ class Browser(QObject):
             entry.read()
         unfinished = (e for e in resumed + self.entries if e.state != State.REVIEWED)
         self._go_to_first_readable([*unfinished] or self.entries)
+        if resumed:
+            self.put_worst_next()
         if not self.entries:
             self.failed.emit("None of this blind round's images is in the folder.")
         self._remember()
@@ -234,11 +257,7 @@ class Browser(QObject):
             self._reading.stop()
             self._follow_records()
             if was_reading and self._previous is None:
-                self._put_worst_next()
-
-    def _put_worst_next(self) -> None:
-        """The image on show was picked from those read so far, and stays on top."""
-        self.sort(lambda entry: (entry is not self.current, entry.urgency))
+                self.put_worst_next()
 
     def _look_ahead(self) -> None:
         if self.current:
@@ -248,7 +267,7 @@ class Browser(QObject):
             self._remember()
 
     def _remember(self) -> None:
-        if root := self._keeper.root:
+        if self.images and (root := self._keeper.root):
             name = self.current.name if self.current else ""
             memory.remember(root, self._keeper.folder, name)
 

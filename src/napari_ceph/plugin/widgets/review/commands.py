@@ -2,8 +2,8 @@
 
 from functools import partial
 
+from napari_ceph.plugin.keys import REDO, UNDO, Command
 from napari_ceph.plugin.widgets.review.browser import Browser
-from napari_ceph.plugin.widgets.review.controls import Command
 from napari_ceph.plugin.widgets.review.editor import Editor
 
 _ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
@@ -62,8 +62,10 @@ def commands(editor: Editor, browser: Browser) -> dict[str, Command]:
             repeats=False,
         ),
         "whole": Command("Whole", ("W",), "Show the whole head", editor.show_whole),
-        "undo": Command("Undo", ("Control-Z",), "Undo", editor.undo),
-        "redo": Command("Redo", ("Control-Shift-Z",), "Redo", editor.redo),
+        "undo": Command(
+            "Undo", UNDO, "Undo the last change of a point or the scale", editor.undo
+        ),
+        "redo": Command("Redo", REDO, "Redo", editor.redo),
     }
 
 

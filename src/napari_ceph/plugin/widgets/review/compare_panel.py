@@ -1,35 +1,38 @@
 """The Compare tab: the folder's points against a reference."""
 
 import math
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from qtpy.QtCore import QEvent, QTimer, Signal
+from qtpy.QtCore import QEvent, Signal
 from qtpy.QtWidgets import (
     QComboBox,
     QFileDialog,
     QLabel,
+    QLineEdit,
     QTabWidget,
     QVBoxLayout,
     QWidget,
 )
 
 from napari_ceph.errors import CephError
-from napari_ceph.evaluation import Figures, PointError
-from napari_ceph.landmarks.model_file import SUFFIX
-from napari_ceph.plugin.jobs import Sweep
+from napari_ceph.evaluation import PointError
+from napari_ceph.plugin.jobs import Later, Sweep
 from napari_ceph.plugin.keeper import TracingKeeper
-from napari_ceph.plugin.widgets.base import plain_label, wrappable
+from napari_ceph.plugin.keys import Attempt
+from napari_ceph.plugin.widgets.choosers import ask_for_model
+from napari_ceph.plugin.widgets.parts import Notice, enable
 from napari_ceph.plugin.widgets.review.browser import Browser
-from napari_ceph.plugin.widgets.review.controls import Attempt, row_of
+from napari_ceph.plugin.widgets.review.controls import row_of
 from napari_ceph.plugin.widgets.review.editor import Editor
 from napari_ceph.plugin.widgets.review.table import Column, Table
 from napari_ceph.review import comparison
 from napari_ceph.review.comparison import Comparison, Reference
+from napari_ceph.review.detection import Detection
 from napari_ceph.review.listing import NO_FOLDER, Entry
+from napari_ceph.ruler import typed
 from napari_ceph.tracing import XY
 
 if TYPE_CHECKING:
@@ -41,7 +44,6 @@ _HINT = (
 _BLIND = "A blind round shows no other points. Compare from another Save folder."
 _BESIDE, _BUNDLED = "The tracings beside the images", "The bundled model"
 _REDRAW_MS = 300
-_MOST_REASONS = 3
 
 
 def _mm(value: float | None) -> str:
@@ -79,7 +81,7 @@ class ComparePanel(QWidget):
         self._keeper, self._browser, self._editor = keeper, browser, editor
         self._choices: dict[str, Callable[[], None]] = {
             "Nothing": self.clear,
-            "Another reader's folder\u2026": self._ask_folder,
+            "A folder of labels\u2026": self._ask_folder,
             "A file of labels\u2026": self._ask_file,
             _BESIDE: partial(self.with_labels, None),
             _BUNDLED: partial(self.with_model, None),
@@ -88,13 +90,12 @@ class ComparePanel(QWidget):
         self._create_controls()
         self.choice.textActivated.connect(lambda text: attempt(self._choices[text]))
         self.choice.textActivated.connect(self._refresh)
+        self.pixel_size.returnPressed.connect(lambda: attempt(self._assume_scale))
         self.by_point.picked.connect(lambda error: attempt(partial(self._go, error)))
         self.by_landmark.picked.connect(
             lambda row: self.by_point.picked.emit(row.worst)
         )
-        self._later = QTimer(self)
-        self._later.setSingleShot(True)
-        self._later.timeout.connect(self._refresh)
+        self._later = Later(self, self._refresh, _REDRAW_MS)
         self.views.currentChanged.connect(self._refresh)
         self.sweep.advanced.connect(self._rescore)
         self.sweep.finished.connect(self._refresh)
@@ -129,7 +130,10 @@ class ComparePanel(QWidget):
         self.choice = QComboBox()
         self.choice.addItems(list(self._choices))
         self.choice.setPlaceholderText("Nothing")
-        self.summary = plain_label()
+        self.summary = Notice()
+        self.pixel_size = QLineEdit()
+        self.pixel_size.setPlaceholderText("Pixel width in mm, where there is no scale")
+        self.pixel_size.setToolTip("Type it and press Enter. It is not stored")
         self.by_landmark = Table(_BY_LANDMARK, lambda row: f"{len(row.errors)} points")
         self.by_point = Table(_BY_POINT, lambda error: error.image)
         self._plot_page = QWidget()
@@ -142,6 +146,7 @@ class ComparePanel(QWidget):
         box.setContentsMargins(4, 4, 4, 4)
         box.addLayout(row_of(QLabel("With"), self.choice, wide=self.choice))
         box.addWidget(self.summary)
+        box.addWidget(self.pixel_size)
         box.addWidget(self.views, 1)
 
     def _ask_folder(self) -> None:
@@ -153,8 +158,7 @@ class ComparePanel(QWidget):
             self.with_labels(Path(path))
 
     def _ask_model(self) -> None:
-        kinds = f"Models (*{SUFFIX})"
-        if path := QFileDialog.getOpenFileName(self, "A model", filter=kinds)[0]:
+        if path := ask_for_model(self):
             self.with_model(Path(path))
 
     @property
@@ -168,19 +172,33 @@ class ComparePanel(QWidget):
             raise CephError(self._obstacle)
         self.comparison = result = Comparison()
         self.choice.setPlaceholderText(name)
+        self.pixel_size.clear()
+        browser, detects = self._browser, self._keeper.workspace.round.detects
+
+        def read(entry: Entry) -> tuple[Any, ...]:
+            own, theirs = entry.stored(), reference(entry)
+            lacking = theirs and theirs.checked_points and not (own and own.landmarks)
+            return own, theirs, browser.examine(entry) if lacking and detects else None
 
         def take(entry: Entry, found: Any) -> None:
             if isinstance(found, CephError):
                 result.left_out[entry.name] = f"with an error ({found})"
-            else:
-                result.add(entry.name, *found)
+                return
+            own, theirs, detection = found
+            if isinstance(detection, Detection):
+                browser.store(entry, detection)
+                own = detection.first
+            result.add(entry.name, own, theirs)
 
-        current = self._browser.current
-        self.sweep.start(
-            sorted(self._browser.entries, key=lambda entry: entry is not current),
-            lambda entry: (entry.stored(), reference(entry.image)),
-            take,
+        entries = sorted(
+            browser.entries, key=lambda entry: entry is not browser.current
         )
+        self.sweep.start(entries, read, take)
+
+    def _assume_scale(self) -> None:
+        if self.comparison:
+            self.comparison.assume(typed.millimetres(self.pixel_size.text()))
+            self._refresh()
 
     def _go(self, error: PointError) -> None:
         browser = self._browser
@@ -195,13 +213,11 @@ class ComparePanel(QWidget):
         if self.comparison and entry and record:
             if entry.name in self.comparison.references:
                 self.comparison.score(entry.name, record.tracing)
-            if not self._later.isActive():
-                self._later.start(_REDRAW_MS)
+            self._later.ask()
 
     def _refresh(self) -> None:
         self.choice.setCurrentIndex(-1)  # The placeholder names the reference.
-        self.choice.setEnabled(not self._obstacle)
-        self.choice.setToolTip(self._obstacle or "What to measure the points against")
+        enable(self.choice, self._obstacle, "What to measure the points against")
         self.changed.emit()
         result = self.comparison or Comparison()
         if self.sweep.running:
@@ -211,7 +227,10 @@ class ComparePanel(QWidget):
             errors, rows = result.errors, result.by_landmark
             self.by_landmark.show_rows(rows)
             self.by_point.show_rows(errors)
-            self.summary.setText(self._summarise(result, errors))
+            self.summary.say(
+                result.summary if self.comparison else self._obstacle or _HINT
+            )
+            self.pixel_size.setVisible(result.lacks_scales)
             if self.views.currentWidget() is self._plot_page:
                 colour = self.summary.palette().windowText().color().name()
                 self._made_plots().plot(rows, colour)
@@ -223,18 +242,3 @@ class ComparePanel(QWidget):
             self.plots = ErrorPlots()
             self._plot_page.layout().addWidget(self.plots)
         return self.plots
-
-    def _summarise(self, result: Comparison, errors: list[PointError]) -> str:
-        if self.comparison is None:
-            return self._obstacle or _HINT
-        lines = [f"Images compared: {result.images}."]
-        if errors:
-            figures = Figures.of(errors)
-            rates = ", ".join(f"{rate:.0f}" for rate in figures.sdr.values())
-            lines.append(
-                f"Mean {_mm(figures.mre_mm)} mm. "
-                f"Within {', '.join(figures.sdr)} mm: {rates} %."
-            )
-        if reasons := Counter(result.left_out.values()).most_common(_MOST_REASONS):
-            lines.append(f"Left out: {'; '.join(f'{n} {why}' for why, n in reasons)}.")
-        return wrappable("\n".join(lines))

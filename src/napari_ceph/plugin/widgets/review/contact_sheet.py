@@ -4,14 +4,13 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
-from PIL.Image import Image
 from qtpy.QtCore import QAbstractListModel, QModelIndex, QSize, Qt, Signal
-from qtpy.QtGui import QImage, QPixmap
+from qtpy.QtGui import QPixmap
 from qtpy.QtWidgets import QListView, QWidget
 
 from napari_ceph.errors import CephError
 from napari_ceph.plugin.jobs import Jobs
-from napari_ceph.plugin.widgets.base import plain_tooltip
+from napari_ceph.plugin.widgets.parts import pixmap, plain_tooltip
 from napari_ceph.plugin.widgets.review.browser import Browser
 from napari_ceph.review.listing import Entry
 
@@ -67,7 +66,7 @@ class _Thumbnails(QAbstractListModel):
 
     def _on_drawn(self, entry: Entry, revision: int, row: int, drawn: Future) -> None:
         try:
-            picture = _pixmap(drawn.result())
+            picture = pixmap(drawn.result())
         except CephError as error:
             picture = self._blank
             entry.fail(error)
@@ -104,10 +103,3 @@ class ContactSheet(QListView):
 
     def _repaint(self) -> None:
         self.viewport().update()
-
-
-def _pixmap(picture: Image) -> QPixmap:
-    width, height = picture.size
-    pixels = picture.tobytes()
-    rgb = QImage(pixels, width, height, 3 * width, QImage.Format.Format_RGB888)
-    return QPixmap.fromImage(rgb.copy())

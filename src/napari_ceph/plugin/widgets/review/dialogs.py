@@ -8,7 +8,6 @@ from qtpy.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QFileDialog,
-    QFormLayout,
     QLineEdit,
     QPlainTextEdit,
     QPushButton,
@@ -17,7 +16,7 @@ from qtpy.QtWidgets import (
 )
 
 from napari_ceph.errors import CephError
-from napari_ceph.plugin.widgets.base import plain_label, show_failure
+from napari_ceph.plugin.widgets.parts import Notice, wide_form
 from napari_ceph.review.own_sets import format_set, parse_set, read_set
 
 
@@ -29,9 +28,8 @@ class _Dialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(440)
-        self.message = plain_label()
-        self.message.setText(hint)
-        self.form = QFormLayout(self)
+        self.message = Notice(hint)
+        self.form = wide_form(self)
         self.form.addRow(self.message)
 
     def _finish_with(self, take: Callable[[], None]) -> None:
@@ -41,19 +39,18 @@ class _Dialog(QDialog):
         self.buttons.rejected.connect(self.reject)
         self.form.addRow(self.buttons)
 
-    def _add_button(self, label: str, run: Callable[[], None]) -> None:
+    def _add_button(self, label: str, tooltip: str, run: Callable[[], None]) -> None:
         button = QPushButton(label)
+        button.setToolTip(tooltip)
         button.setAutoDefault(False)
         button.clicked.connect(lambda: self._try(run))
         self.form.addRow("", button)
 
     def _try(self, run: Callable[[], None]) -> bool:
-        try:
+        with self.message.reporting():
             run()
-        except CephError as error:
-            show_failure(self.message, str(error))
-            return False
-        return True
+            return True
+        return False
 
 
 class SetDialog(_Dialog):
@@ -71,7 +68,9 @@ class SetDialog(_Dialog):
             "Ba: the lowest point of the foramen magnum's front"
         )
         self.form.addRow(self.text)
-        self._add_button("Load from a file\u2026", self._load)
+        self._add_button(
+            "Load from a file\u2026", "Such a list, or a table of names", self._load
+        )
         self._finish_with(lambda: take(self._typed()))
 
     def _typed(self) -> dict[str, str]:
@@ -100,6 +99,8 @@ class BlindDialog(_Dialog):
         self.count, self.seed = QSpinBox(), QSpinBox()
         self.count.setRange(1, images)
         self.count.setValue(min(images, 30))
+        self.count.setToolTip("How many of the images to label")
+        self.seed.setToolTip("Give every reader the same one")
         self.seed.setRange(0, 999_999)
         self.seed.setValue(1)
         self.folder = QLineEdit(str(suggested))
@@ -107,7 +108,9 @@ class BlindDialog(_Dialog):
         self.form.addRow("Images", self.count)
         self.form.addRow("Seed", self.seed)
         self.form.addRow("Save in", self.folder)
-        self._add_button("Choose a folder\u2026", self._browse)
+        self._add_button(
+            "Choose a folder\u2026", "It must hold no tracings", self._browse
+        )
         self._finish_with(
             lambda: take(self._folder(), self.count.value(), self.seed.value())
         )

@@ -16,6 +16,7 @@ from napari_ceph.plugin.widgets.choosers import ImageChooser
 from napari_ceph.review import edits
 from napari_ceph.review.record import LOCKED, Record
 from napari_ceph.tracing import Tracing
+from napari_ceph.wording import listed
 
 NO_LANDMARK = "Choose a landmark first."
 _CLOSE_UP_UNITS = 45
@@ -29,6 +30,8 @@ class Editor(QObject):
     ) -> None:
         super().__init__(image)
         self.current: str | None = None
+        self.active = True
+        self._visited: set[str | None] = set()
         self._viewer, self._keeper, self._image = viewer, keeper, image
         self._seen: Record | None = None
         self._last_placed: str | None = None
@@ -40,8 +43,7 @@ class Editor(QObject):
 
     @property
     def record(self) -> Record | None:
-        layer = self._image.layer
-        return None if layer is None else layer.metadata.get(layers.RECORD)
+        return self._image.record
 
     @property
     def points(self) -> Points | None:
@@ -62,10 +64,16 @@ class Editor(QObject):
                     of_model = model.names
         return list(dict.fromkeys([*settings.names(of_model), *own]))
 
+    @property
+    def own_missing(self) -> list[str]:
+        """The landmarks that the user asked for, and that the image still lacks."""
+        own = self._keeper.workspace.round.names(())
+        return [name for name in self._missing() if name in own] if own else []
+
     def begin(self) -> None:
         """Show a newly opened image, ready for a first key or click."""
         record = self._open()
-        self._seen, self._last_placed = record, None
+        self._seen, self._last_placed, self._visited = record, None, set()
         by_hand = not (self._keeper.workspace.round.detects or record.tracing.reviewed)
         self.go_to(next(iter(self._missing()), None) if by_hand else None)
         self.show_whole()
@@ -75,7 +83,7 @@ class Editor(QObject):
         """Zoom to a landmark's point or, if it has none, have a click place it."""
         record = self._open()
         points = self._keeper.show_points(self._image.layer)
-        layers.bring_forward(self._viewer, self._image.layer)
+        staging.bring_forward(self._viewer, self._image.layer)
         if self._viewer.layers.selection.active is not points:
             self._viewer.layers.selection.active = points
         xy = edits.position(record.tracing, name)
@@ -83,6 +91,7 @@ class Editor(QObject):
         points.mode = "add" if placing else "select"
         layers.select(points, [name] if name and not placing else [])
         self.current = name
+        self._visited.add(name)
         later = [each for each in self._missing(after=name) if each != name]
         record.to_place = [name, *later] if name and placing else []
         if xy and not place:
@@ -92,8 +101,10 @@ class Editor(QObject):
 
     def show_whole(self) -> None:
         record = self._open()
-        traced = record.tracing.model and not record.blind and self.points is not None
-        layers.zoom_to(self._viewer, self.points if traced else self._image.layer)
+        # A landmark that is still to place may lie far from the others.
+        framed = record.tracing.model and not (record.blind or record.to_place)
+        traced = framed and self.points is not None
+        staging.zoom_to(self._viewer, self.points if traced else self._image.layer)
 
     def next_doubtful(self) -> None:
         """Go to the least certain point, then to those still to place, then out."""
@@ -140,6 +151,14 @@ class Editor(QObject):
     def accept_image(self) -> bool:
         """Lock the image, and say whether that is safely in its file."""
         record = self._open()
+        unseen = [name for name in self.own_missing if name not in self._visited]
+        if unseen and record.tracing.landmarks and not record.tracing.reviewed:
+            self._visited.update(unseen)
+            self.go_to(unseen[0])
+            self.show_whole()
+            raise CephError(
+                f"Click to place {listed(unseen)}, or accept the image once more."
+            )
         self._edit(edits.reviewed)
         self.go_to(None)
         return not record.unsaved
@@ -198,7 +217,7 @@ class Editor(QObject):
             self.step(1)
 
     def _on_added(self, name: str) -> None:
-        if name == self.current:
+        if self.active and name == self.current:
             self._last_placed = name
             if missing := self._missing(after=name):
                 self.go_to(missing[0])
@@ -208,7 +227,7 @@ class Editor(QObject):
 
     def _on_selection(self) -> None:
         points, record = self.points, self.record
-        if record and points is not None and points.mode != "add":
+        if self.active and record and points is not None and points.mode != "add":
             names = layers.selected_names(points)
             if len(names) == 1 and names[0] != self.current:
                 self.current, record.to_place = names[0], ()
@@ -217,6 +236,7 @@ class Editor(QObject):
     def _on_change(self) -> None:
         if self.record is not self._seen:
             self._seen, self.current, self._last_placed = self.record, None, None
+            self._visited = set()
         if (record := self._unframed) and record.tracing.landmarks:
             self._unframed = None
             # Points that arrive late fill the canvas too, unless work has begun.

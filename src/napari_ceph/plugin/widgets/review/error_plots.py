@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from qtpy.QtCore import Qt
 
 from napari_ceph import style
-from napari_ceph.plugin.widgets.base import ink
+from napari_ceph.plugin.widgets.parts import ink
 from napari_ceph.review.comparison import LandmarkErrors
 
 _MOST_LANDMARKS = 30

@@ -7,29 +7,29 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from qtpy.QtWidgets import QFormLayout, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QVBoxLayout, QWidget
 
 from napari_ceph import style
 from napari_ceph.errors import FileError
 from napari_ceph.plugin.keeper import TracingKeeper
-from napari_ceph.plugin.widgets.base import plain_label
+from napari_ceph.plugin.keys import Attempt
 from napari_ceph.plugin.widgets.choosers import FolderChooser, ModelChooser
-from napari_ceph.plugin.widgets.review import memory
+from napari_ceph.plugin.widgets.parts import Notice, enable, wide_form
 from napari_ceph.plugin.widgets.review.browser import Browser
 from napari_ceph.plugin.widgets.review.contact_sheet import ContactSheet
 from napari_ceph.plugin.widgets.review.controls import (
-    Attempt,
-    Button,
-    Command,
+    button,
     check_box,
     row_of,
 )
 from napari_ceph.plugin.widgets.review.dialogs import BlindDialog
 from napari_ceph.plugin.widgets.review.table import Column, Table
+from napari_ceph.plugin.widgets.review.transfer import Transfer
 from napari_ceph.review.listing import NO_FOLDER, Entry, State
 from napari_ceph.review.record import BLIND
 from napari_ceph.review.rounds import blind_subset, start_blind_round
 
+_DETECTS = "Detect each image as it opens. Untick to label from nothing"
 _LOOKS = {
     State.UNSAVED: style.DOUBTFUL,
     State.FAULTY: style.DOUBTFUL,
@@ -81,7 +81,6 @@ class FolderPanel(QWidget):
         )
         self.table.picked.connect(self._go)
         self.table.horizontalHeader().sectionClicked.connect(self._sort)
-        keeper.folder_changed.connect(self._offer_known_folders)
         for signal in (browser.listed, browser.changed, browser.batch.advanced):
             signal.connect(self.refresh)
 
@@ -102,7 +101,7 @@ class FolderPanel(QWidget):
         self.detects.blockSignals(True)
         self.detects.setChecked(settings.detects)
         self.detects.blockSignals(False)
-        self.detects.setEnabled(settings.blind is None)
+        enable(self.detects, BLIND if settings.blind else "", _DETECTS)
         no_folder = "" if browser.images else NO_FOLDER
         no_model = (
             "" if settings.detects else BLIND if settings.blind else "Tick Detect"
@@ -112,30 +111,39 @@ class FolderPanel(QWidget):
         self.show_sheet.needs(no_folder)
         self.blind.needs(no_folder)
         self.summary.setText(self._summarise())
+        self.transfer.refresh()
 
     def _create_controls(self) -> None:
-        def button(label: str, tooltip: str, run: Callable[[], None]) -> Button:
-            return Button(Command(label, (), tooltip, run), self._attempt)
-
+        attempt = self._attempt
         self.folder = FolderChooser()
         self.model = ModelChooser(self._keeper)
         self.detects = check_box(
             "Detect",
-            "Detect each image as it opens. Untick to label from nothing",
+            _DETECTS,
             lambda on: self._attempt(partial(self._switch_detection, on)),
         )
         self.table = Table(_COLUMNS, lambda entry: entry.note or entry.name)
-        self.summary = plain_label()
+        self.summary = Notice()
         self.detect_all = button(
-            "Detect all", "Detect in the background, to sort worst first", self._batch
+            "Detect all",
+            "Detect in the background, to sort worst first",
+            self._batch,
+            attempt,
         )
         self.show_sheet = button(
-            "Contact sheet", "See every image with its points", self._open_sheet
+            "Contact sheet",
+            "See every image with its points",
+            self._open_sheet,
+            attempt,
         )
         self.blind = button(
-            "Blind round\u2026", "Label a shuffled subset unaided", self._ask_blind
+            "Blind round\u2026",
+            "Label a shuffled subset unaided",
+            self._ask_blind,
+            attempt,
         )
-        form = QFormLayout()
+        self.transfer = Transfer(self._keeper, self._browser, attempt)
+        form = wide_form()
         form.addRow("Save", row_of(self.folder))
         form.addRow("Model", row_of(self.model, self.detects, wide=self.model))
         box = QVBoxLayout(self)
@@ -144,6 +152,7 @@ class FolderPanel(QWidget):
         box.addWidget(self.table, 1)
         box.addWidget(self.summary)
         box.addLayout(row_of(self.detect_all, self.show_sheet, self.blind))
+        box.addWidget(self.transfer)
 
     def _summarise(self) -> str:
         browser, blind = self._browser, self._keeper.workspace.round.blind
@@ -188,9 +197,3 @@ class FolderPanel(QWidget):
         BlindDialog(
             self, len(self._browser.images), free, self.start_blind_round
         ).open()
-
-    def _offer_known_folders(self) -> None:
-        root = self._keeper.root
-        for folder in memory.recall(root).known if root else ():
-            self.folder.display(Path(folder))
-        self.refresh()

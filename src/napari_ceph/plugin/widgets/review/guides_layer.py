@@ -16,6 +16,7 @@ from napari_ceph.review.record import Record
 from napari_ceph.tracing import XY
 
 _SCREEN_WIDTH = 1.4
+_WIDEST_CIRCLE = 20  # In units. A wider one crosses the whole head, and tells nothing.
 
 
 class GuidesLayer(QObject):
@@ -86,8 +87,9 @@ class GuidesLayer(QObject):
         for name, each in tracing.landmarks.items():
             if each.xy and name in moved:
                 yield guides.circle(each.xy, 2 * unit, aspect), style.HIGHLIGHT_COLOUR
-            if each.xy and each.radius_px and not each.checked and circles:
-                circle = guides.circle(each.xy, each.radius_px, aspect)
+            radius = 0 if each.checked or not circles else each.radius_px or 0
+            if each.xy and 0 < radius < _WIDEST_CIRCLE * unit:
+                circle = guides.circle(each.xy, radius, aspect)
                 yield circle, style.look_of(each, unit).colour
         if xy := edits.position(tracing, current):
             yield guides.sight(xy, 2.5 * unit), style.HIGHLIGHT_COLOUR

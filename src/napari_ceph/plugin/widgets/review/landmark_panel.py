@@ -8,8 +8,10 @@ from qtpy.QtWidgets import QComboBox, QLabel, QVBoxLayout, QWidget
 
 from napari_ceph import landmark_sets, style
 from napari_ceph.plugin.keeper import TracingKeeper
-from napari_ceph.plugin.widgets.base import NO_IMAGE, plain_label
-from napari_ceph.plugin.widgets.review.controls import Attempt, Button, Command, row_of
+from napari_ceph.plugin.keys import Attempt, Command
+from napari_ceph.plugin.widgets.base import NO_IMAGE
+from napari_ceph.plugin.widgets.parts import Notice
+from napari_ceph.plugin.widgets.review.controls import button, command_button, row_of
 from napari_ceph.plugin.widgets.review.dialogs import SetDialog
 from napari_ceph.plugin.widgets.review.editor import NO_LANDMARK, Editor
 from napari_ceph.plugin.widgets.review.locator import Locator
@@ -23,6 +25,7 @@ _BUTTON_ROWS = (
     ("undo", "redo", "accept image", "reopen"),
 )
 _ON_A_LANDMARK = ("accept", "place", "not visible")
+_HINT = "Click a row or a point to see its definition. The arrow keys nudge it."
 _MODELS, _ISBI, _OWN = "The model's", "ISBI 2015 (19)", "My own\u2026"
 
 
@@ -63,15 +66,15 @@ class LandmarkPanel(QWidget):
             lambda text: attempt(partial(self._choose, text))
         )
         hint = "Add landmarks of your own to the set"
-        self.add = Button(Command("Add\u2026", (), hint, self._ask_additions), attempt)
+        self.add = button("Add\u2026", hint, self._ask_additions, attempt)
         self.table = Table(_COLUMNS, lambda row: landmark_sets.title(row.name) or "")
         self.table.picked.connect(lambda row: attempt(partial(editor.go_to, row.name)))
         self.locator = Locator(keeper)
-        self.definition = plain_label()
+        self.definition = Notice()
         self.definition.setFixedHeight(self.locator.height())
         self.definition.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.buttons = {
-            name: Button(commands[name], attempt)
+            name: command_button(commands[name], attempt)
             for row in _BUTTON_ROWS
             for name in row
         }
@@ -104,15 +107,16 @@ class LandmarkPanel(QWidget):
         is_isbi = own == landmark_sets.isbi_names()
         self.set.setCurrentText(_ISBI if is_isbi else _OWN if own else _MODELS)
         self.locator.point_at(current)
-        self.definition.setText(self._define(current) if current else "")
+        self.definition.setText(self._define(current) if current else _HINT * has_image)
+        self.locator.setVisible(current is not None)
         locked = bool(record and record.tracing.reviewed)
         missing = dict.fromkeys(
             _ON_A_LANDMARK, LOCKED if locked else "" if current else NO_LANDMARK
         )
         missing["undo"] = "" if record and record.history.done else "Nothing to undo"
         missing["redo"] = "" if record and record.history.undone else "Nothing to redo"
-        for name, button in self.buttons.items():
-            button.needs(missing.get(name, "") if has_image else NO_IMAGE)
+        for name, each in self.buttons.items():
+            each.needs(missing.get(name, "") if has_image else NO_IMAGE)
         self.buttons["accept image"].setVisible(not locked)
         self.buttons["reopen"].setVisible(locked)
 

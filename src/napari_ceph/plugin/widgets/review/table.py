@@ -9,7 +9,7 @@ from qtpy.QtGui import QColor, QKeyEvent, QResizeEvent
 from qtpy.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from napari_ceph import style
-from napari_ceph.plugin.widgets.base import ink, plain_tooltip
+from napari_ceph.plugin.widgets.parts import ink, plain_tooltip
 
 Role = Qt.ItemDataRole
 

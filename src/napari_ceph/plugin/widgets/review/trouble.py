@@ -6,8 +6,9 @@ from qtpy.QtWidgets import QDockWidget, QFileDialog, QVBoxLayout, QWidget
 
 from napari_ceph.plugin.close_guard import LAST_WARNING
 from napari_ceph.plugin.keeper import TracingKeeper
-from napari_ceph.plugin.widgets.base import plain_label, show_failure
-from napari_ceph.plugin.widgets.review.controls import Attempt, Button, Command, row_of
+from napari_ceph.plugin.keys import Attempt
+from napari_ceph.plugin.widgets.parts import Notice
+from napari_ceph.plugin.widgets.review.controls import button, row_of
 from napari_ceph.review.record import Record
 from napari_ceph.review.saved_tracing import ConflictError
 
@@ -17,9 +18,9 @@ class Trouble(QWidget):
         super().__init__()
         self._keeper = keeper
         keeper.guard.refused.connect(self._come_forward)
-        self.message = plain_label()
+        self.message = Notice()
         self.retry, self.elsewhere, self.theirs = (
-            Button(Command(label, (), tooltip, run), attempt)
+            button(label, tooltip, run, attempt)
             for label, tooltip, run in (
                 ("Try again", "Save in the same place", self._retry),
                 ("Save elsewhere\u2026", "Save this work in another folder", self._ask),
@@ -45,7 +46,7 @@ class Trouble(QWidget):
             what = "1 image is" if len(stranded) == 1 else f"{len(stranded)} images are"
             warning = f" {LAST_WARNING}" * self._keeper.guard.warned
             problem = stranded[-1].problem
-            show_failure(self.message, f"{what} not saved. {problem}{warning}")
+            self.message.warn(f"{what} not saved. {problem}{warning}")
             self.theirs.setVisible(bool(self._conflicts))
 
     def _come_forward(self) -> None:

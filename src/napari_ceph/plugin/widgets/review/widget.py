@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from qtpy.QtCore import QEvent, Qt, QTimer
+from qtpy.QtCore import QEvent, Qt
 from qtpy.QtWidgets import (
     QFileDialog,
     QLabel,
@@ -16,22 +16,22 @@ from qtpy.QtWidgets import (
     QTabWidget,
     QToolTip,
     QVBoxLayout,
-    QWidget,
 )
 
 from napari_ceph.errors import CephError
-from napari_ceph.plugin.keeper import TracingKeeper
-from napari_ceph.plugin.widgets.base import plain_label, show_failure, wrappable
+from napari_ceph.plugin import settings
+from napari_ceph.plugin.jobs import Later
+from napari_ceph.plugin.keys import Keys
+from napari_ceph.plugin.widgets.base import DockedWidget
 from napari_ceph.plugin.widgets.choosers import ImageChooser
 from napari_ceph.plugin.widgets.review import memory
 from napari_ceph.plugin.widgets.review.browser import Browser
 from napari_ceph.plugin.widgets.review.commands import commands, key_help, nudges
 from napari_ceph.plugin.widgets.review.compare_panel import ComparePanel
 from napari_ceph.plugin.widgets.review.controls import (
-    Button,
-    Command,
-    Keys,
+    button,
     check_box,
+    command_button,
     row_of,
 )
 from napari_ceph.plugin.widgets.review.editor import Editor
@@ -46,39 +46,40 @@ if TYPE_CHECKING:
     from napari import Viewer
 
 
-class ReviewWidget(QWidget):
+class ReviewWidget(DockedWidget):
     """Go through a folder by keyboard: correct, accept, or label from nothing."""
 
+    tab = "Review"
+
     def __init__(self, napari_viewer: "Viewer") -> None:
-        super().__init__()
-        # napari hands plugins a proxy, behind which no layer is identical to itself.
-        viewer = self._viewer = getattr(napari_viewer, "__wrapped__", napari_viewer)
-        keeper = self._keeper = TracingKeeper.of(viewer)
+        super().__init__(napari_viewer)
+        viewer, keeper = self._viewer, self._keeper
         self.image = ImageChooser(viewer)
         self.browser = Browser(viewer, keeper, self)
         self.editor = Editor(viewer, keeper, self.image)
         self.guides = GuidesLayer(viewer, self)
         self.commands = commands(self.editor, self.browser)
         self._keys = Keys(self.commands.values(), self.attempt)
-        # On the layer, the arrows leave napari's sliders alone.
         self._arrows = Keys(nudges(self.editor), self.attempt)
         self._failure = ""
-        self._in_use = self._closed = False
-        # One redraw for a burst of changes, and none in the middle of napari's events.
-        self._later = QTimer(self)
-        self._later.setSingleShot(True)
-        self._later.timeout.connect(self.refresh)
+        self._in_use = self._hidden = False
+        self._later = Later(self, self.refresh)
+        self._resuming = Later(self, self._resume)
         self._create_controls()
         self._lay_out()
+        for key in ("solve_again", "mark_moved", "uncertainty"):
+            settings.keep(getattr(self, key), f"review/{key}")
 
+        self.docked.connect(self._on_dock_changed)
+        self.undocked.connect(self._on_dock_changed)
         self.browser.opened.connect(self._on_opened)
         self.editor.changed.connect(self._on_change)
-        self.compare.changed.connect(self._later.start)
-        self.browser.listed.connect(self._later.start)
+        self.compare.changed.connect(self._later.ask)
+        self.browser.listed.connect(self._later.ask)
         for source in (self.browser, keeper):
             source.failed.connect(self._fail)
-        viewer.layers.events.inserted.connect(self._on_layers)
-        viewer.layers.events.removed.connect(self._on_layers)
+        viewer.layers.events.inserted.connect(self._later.ask)
+        viewer.layers.events.removed.connect(self._later.ask)
         for keys in (self._keys, self._arrows):
             self.destroyed.connect(lambda *_, keys=keys: keys.bind_to(None))
         self.refresh()
@@ -103,9 +104,10 @@ class ReviewWidget(QWidget):
         self._later.stop()
         editor, browser, layer = self.editor, self.browser, self.image.layer
         record = editor.record
-        self._keys.bind_to(None if self._closed else self._viewer)
-        self._arrows.bind_to(None if self._closed else editor.points)
-        if self._closed or layer is None:
+        self._keys.bind_to(None if self._hidden else self._viewer)
+        sliders = self._viewer.dims.ndim > 2  # Their keys are the arrows too.
+        self._arrows.bind_to(None if self._hidden or sliders else editor.points)
+        if self._hidden or layer is None:
             self.guides.remove()
         elif self._in_use and record and layer.visible:
             reference = self.compare.reference_points
@@ -115,37 +117,37 @@ class ReviewWidget(QWidget):
         self.trouble.refresh()
         at = browser.entries.index(browser.current) + 1 if browser.current else 0
         self.position.setText(f"{at} / {len(browser.entries)}" if at else "")
-        for button in (self.previous, self.next):
-            button.needs("" if browser.entries else NO_FOLDER)
+        for each in (self.previous, self.next):
+            each.needs("" if browser.entries else NO_FOLDER)
         self._describe()
 
     def paintEvent(self, event: QEvent) -> None:
         if not self._in_use:  # Behind another tab, the widget adds no layer.
             self._in_use = True
-            self._later.start()
+            self._later.ask()
 
     def showEvent(self, event: QEvent) -> None:
-        self._closed = False
-        self._later.start()
+        self._hidden = False
+        self._later.ask()
 
     def hideEvent(self, event: QEvent) -> None:
         if not event.spontaneous():
-            self._closed = True
+            self._hidden = True
             self._keys.bind_to(None)
             self._arrows.bind_to(None)
-            self._later.start()
+            self._later.ask()
 
     def _create_controls(self) -> None:
         keeper, attempt = self._keeper, self.attempt
         self.open = QPushButton("Open folder")
         self.open.setToolTip("A folder of images, with its subfolders")
         self.open.clicked.connect(self._offer_folders)
-        self.previous = Button(self.commands["previous image"], attempt)
-        self.next = Button(self.commands["next image"], attempt)
+        self.previous = command_button(self.commands["previous image"], attempt)
+        self.next = command_button(self.commands["next image"], attempt)
         self.position = QLabel()
         self.position.setAlignment(Qt.AlignmentFlag.AlignCenter)
         keys = key_help(self.commands)
-        self.help = Button(Command("Keys", (), keys, self._show_keys), attempt)
+        self.help = button("Keys", keys, self._show_keys, attempt)
         self.images = FolderPanel(keeper, self.browser, attempt)
         self.landmarks = LandmarkPanel(keeper, self.editor, self.commands, attempt)
         self.compare = ComparePanel(keeper, self.browser, self.editor, attempt)
@@ -154,7 +156,6 @@ class ReviewWidget(QWidget):
             "After each edit, let the unchecked points follow",
             partial(setattr, keeper, "solves_again"),
         )
-        self.solve_again.setChecked(keeper.solves_again)
         self.mark_moved = check_box(
             "Mark moved",
             "Ring the points that followed the last edit",
@@ -165,9 +166,8 @@ class ReviewWidget(QWidget):
             "Draw the circle that holds each true point nine times in ten",
             partial(self._switch_guide, "shows_uncertainty"),
         )
-        self.status = plain_label()
         hint = "Detect this image with the chosen model. Your points stay"
-        self.detect = Button(Command("Detect", (), hint, self._detect), attempt)
+        self.detect = button("Detect", hint, self._detect, attempt)
         self.trouble = Trouble(keeper, attempt)
 
     def _lay_out(self) -> None:
@@ -201,10 +201,10 @@ class ReviewWidget(QWidget):
         if warning and not (
             record and record.has_unsaved_work and self._is_save_failure
         ):
-            show_failure(self.status, str(warning))
+            self.status.warn(str(warning))
         else:
-            self.status.setStyleSheet("")
-            self.status.setText(wrappable(describe(record, has_image, waiting)))
+            missing = self.editor.own_missing
+            self.status.say(describe(record, has_image, waiting, missing))
         traced = record and (record.tracing.reviewed or record.tracing.model)
         offered = not traced or (record and record.notice and not record.detection)
         self.detect.setVisible(
@@ -253,13 +253,21 @@ class ReviewWidget(QWidget):
         self.image.choose(self.browser.layer)
         self.editor.begin()
 
-    def _on_layers(self) -> None:
-        self._later.start()
+    def _on_dock_changed(self) -> None:
+        self.editor.active = not self.closed
+        if self.closed:
+            self.browser.leave()
+        else:
+            self._resuming.ask()
+
+    def _resume(self) -> None:
+        if self._keeper.root and not (self.closed or self.browser.images):
+            self.attempt(self.browser.resume)
 
     def _on_change(self) -> None:
         self._failure = ""
-        self._later.start()
+        self._later.ask()
 
     def _fail(self, message: str) -> None:
         self._failure = message
-        self._later.start()
+        self._later.ask()

@@ -8,7 +8,6 @@ from qtpy.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
     QFileDialog,
-    QFormLayout,
     QLineEdit,
     QSpinBox,
     QWidget,
@@ -19,7 +18,9 @@ from napari_ceph.landmark_sets import standard_names
 from napari_ceph.landmarks import training
 from napari_ceph.landmarks.model_file import SUFFIX
 from napari_ceph.landmarks.recipe import Recipe
-from napari_ceph.plugin.widgets.choosers import PathChooser
+from napari_ceph.plugin import settings
+from napari_ceph.plugin.widgets.choosers import Chooser, PathChooser, ask_for_study
+from napari_ceph.plugin.widgets.parts import wide_form
 
 _BASES = {
     "The bundled model": "bundled",
@@ -28,6 +29,7 @@ _BASES = {
 }
 _PRESETS = {"Default": "default", "As in the paper": "paper"}
 _ENGINES = {"Network (more accurate)": "network", "Forest (no PyTorch)": "forest"}
+_FOLDER_KEY = "train/folder"
 _MODELS_FOLDER = "napari-ceph models"
 
 
@@ -54,10 +56,7 @@ class Options(QWidget):
             "my-model", "The model's name. A number is added if it is taken."
         )
         self._create_choosers()
-        self._form = QFormLayout(self)
-        self._form.setFieldGrowthPolicy(
-            QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow
-        )
+        self._form = wide_form(self)
         self._form.setVerticalSpacing(4)
         for title, field in {
             "Name": self.name,
@@ -74,8 +73,12 @@ class Options(QWidget):
         }.items():
             self._form.addRow(title, field)
         self.has_pytorch = training.can_train_network()
+        for key in ("engine", "base", "preset"):
+            settings.keep(getattr(self, key), f"train/{key}")
         if not self.has_pytorch:
+            self.engine.blockSignals(True)  # It is no choice to remember.
             self.engine.setCurrentIndex(self.engine.findData("forest"))
+            self.engine.blockSignals(False)
             network = self.engine.model().item(self.engine.findData("network"))
             network.setEnabled(False)
             network.setToolTip(training.NO_PYTORCH)
@@ -123,13 +126,17 @@ class Options(QWidget):
             "Another folder\u2026",
             lambda: QFileDialog.getExistingDirectory(self, "Save models in"),
             "Where the new model is saved",
+            "recent/model folders",
+        )
+        last = settings.recall(_FOLDER_KEY, "")
+        self.folder.display(Path(last) if last else None)
+        self.folder.chosen.connect(
+            lambda: settings.remember(_FOLDER_KEY, str(self.folder.path or ""))
         )
         self.study = PathChooser(
             "Not known",
             "From a study's table\u2026",
-            lambda: QFileDialog.getOpenFileName(
-                self, "Choose a study's table", filter="Tables (*.csv *.tsv *.txt)"
-            )[0],
+            lambda: ask_for_study(self),
             "A table with the columns image and patient. A patient's images are "
             "then all learnt from, or all held out.",
         )
@@ -147,18 +154,13 @@ class Options(QWidget):
         network = self.engine.currentData() == "network"
         shown = {self.base: network, self.steps: network, self.preset: not network}
         for field, visible in shown.items():
-            field.setVisible(visible)
-            self._form.labelForField(field).setVisible(visible)
+            self._form.setRowVisible(field, visible)
 
 
 def _choice(entries: dict[str, str], tooltip: str) -> QComboBox:
-    box = QComboBox()
+    box = Chooser(tooltip)
     for text, value in entries.items():
         box.addItem(text, value)
-    box.setSizeAdjustPolicy(
-        QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-    )
-    box.setToolTip(tooltip)
     return box
 
 

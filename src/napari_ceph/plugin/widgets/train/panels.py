@@ -7,11 +7,13 @@ from qtpy.QtWidgets import QFileDialog, QMenu, QPushButton, QVBoxLayout, QWidget
 
 from napari_ceph.landmarks.comparison import NOTHING_HELD_OUT
 from napari_ceph.plugin.keeper import TracingKeeper
-from napari_ceph.plugin.widgets.base import plain_label
+from napari_ceph.plugin.widgets.parts import Notice, enable
 from napari_ceph.plugin.widgets.train.curve import Curve
 from napari_ceph.plugin.widgets.train.reports import ErrorTable, Findings
 from napari_ceph.plugin.widgets.train.source_list import SourceList
 from napari_ceph.plugin.widgets.train.work import Trained
+
+_NEXT = "Detect all, in Label and review, now traces the unreviewed images with it."
 
 
 class LabelsPage(QWidget):
@@ -55,7 +57,7 @@ class ResultPage(QWidget):
         self._keeper = keeper
         self.trained: Trained | None = None
         self.curve = Curve()
-        self.verdict = plain_label()
+        self.verdict = Notice()
         self.errors = ErrorTable()
         self.use = QPushButton()
         self.save = QPushButton("Save it in another folder\u2026")
@@ -63,6 +65,8 @@ class ResultPage(QWidget):
         layout = QVBoxLayout(self)
         for part in (self.curve, self.verdict, self.errors, self.save, self.use):
             layout.addWidget(part)
+        self.next_step = Notice(_NEXT)
+        layout.addWidget(self.next_step)
         self.use.clicked.connect(self._on_use)
         keeper.model_changed.connect(self._refresh)
         self._refresh()
@@ -85,8 +89,7 @@ class ResultPage(QWidget):
         in_use = path is not None and path.absolute() == self._keeper.model_path
         self.verdict.setVisible(self.trained is not None)
         self.save.setVisible(self.trained is not None and path is None)
-        self.use.setEnabled(path is not None and not in_use)
         self.use.setText("This model is in use" if in_use else "Use this model")
-        self.use.setToolTip(
-            f"Detect with {path} in every widget" if path else "Train a model first"
-        )
+        missing = _NEXT if in_use else "" if path else "Train a model first"
+        enable(self.use, missing, f"Detect with {path} in every widget")
+        self.next_step.setVisible(in_use)

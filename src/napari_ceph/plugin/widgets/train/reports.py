@@ -9,7 +9,7 @@ from napari_ceph import style
 from napari_ceph.landmarks.comparison import Comparison
 from napari_ceph.landmarks.label_checks.entries import Finding
 from napari_ceph.landmarks.label_checks.inspection import Inspection
-from napari_ceph.plugin.widgets.base import ink
+from napari_ceph.plugin.widgets.parts import ink
 from napari_ceph.wording import listed
 
 _HEADINGS = {

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from napari.components import ViewerModel
 from napari.layers import Image, Points
-from qtpy.QtCore import Qt, QTimer, Signal
+from qtpy.QtCore import Qt, Signal
 from qtpy.QtWidgets import QComboBox, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from napari_ceph.plugin import layers
+from napari_ceph.plugin.jobs import Later
 from napari_ceph.plugin.keeper import TracingKeeper
 from napari_ceph.plugin.widgets.train.layer_labels import LayerLabels
 from napari_ceph.plugin.widgets.train.pairing import likely_image
@@ -36,14 +37,11 @@ class SourceList(QTreeWidget):
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.setToolTip("Ticked rows are trained on. Several readers are averaged.")
         self.itemChanged.connect(self._on_tick)
-        # Opening many layers at once redraws the list only once.
-        self._later = QTimer(self)
-        self._later.setSingleShot(True)
-        self._later.timeout.connect(self._rebuild)
+        self._later = Later(self, self._rebuild)
         events = viewer.layers.events
         for event in (events.inserted, events.removed, events.moved):
-            event.connect(self._on_layers)
-        keeper.folder_changed.connect(self._on_layers)
+            event.connect(self._later.ask)
+        keeper.folder_changed.connect(self._later.ask)
         self._rebuild()
 
     @property
@@ -76,7 +74,12 @@ class SourceList(QTreeWidget):
         root = self._keeper.root
         reviewed = [Folder(root, self._keeper.folder)] if root else []
         points = [each for each in self._viewer.layers if isinstance(each, Points)]
-        return [*dict.fromkeys(reviewed + self._added), *points]
+        # What a newcomer tried out on the sample is nothing to learn from.
+        samples = [
+            layers.owner(e) for e in self._images() if layers.IS_SAMPLE in e.metadata
+        ]
+        own = [each for each in points if layers.owner(each) not in samples]
+        return [*dict.fromkeys(reviewed + self._added), *own]
 
     def _images(self) -> list[Image]:
         return list(filter(layers.is_radiograph, self._viewer.layers))
@@ -88,16 +91,13 @@ class SourceList(QTreeWidget):
             return self._chosen[points]
         return likely_image(points, list(self._viewer.layers))
 
-    def _on_layers(self) -> None:
-        self._later.start(0)
-
     def _rebuild(self) -> None:
         self._rows = self._present()
         self._unticked.intersection_update(self._rows)
         stack = set(self._viewer.layers)
         self._chosen = {p: i for p, i in self._chosen.items() if {p, i} <= stack}
         for layer in stack:
-            layer.events.name.connect(self._on_layers)
+            layer.events.name.connect(self._later.ask)
         self.clear()
         for row in self._rows:
             item = QTreeWidgetItem()

@@ -1,7 +1,6 @@
 """The Train model widget."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,15 +14,14 @@ from qtpy.QtWidgets import (
     QPushButton,
     QTabWidget,
     QVBoxLayout,
-    QWidget,
 )
 
 from napari_ceph.errors import CephError
 from napari_ceph.landmarks.label_checks.inspection import Inspection
 from napari_ceph.landmarks.recipe import Progress
 from napari_ceph.landmarks.time_left import TimeLeft
-from napari_ceph.plugin.keeper import TracingKeeper
-from napari_ceph.plugin.widgets.base import plain_label, show_failure
+from napari_ceph.plugin.widgets.base import DockedWidget
+from napari_ceph.plugin.widgets.parts import Notice, enable
 from napari_ceph.plugin.widgets.train import work
 from napari_ceph.plugin.widgets.train.job import Job
 from napari_ceph.plugin.widgets.train.options import Options
@@ -34,24 +32,25 @@ if TYPE_CHECKING:
 
 NO_LABELS = "Open labelled images, or add a folder of them."
 _FOREST_ONLY = (
-    'The network needs PyTorch: pip install "napari-ceph[train]", and restart.'
+    'The network needs PyTorch: install the "train" extra, as the README shows, '
+    "and restart."
 )
+_RUNNING = "Wait for the run to end, or cancel it."
 _POLL_MS = 100
 
 
-class TrainWidget(QWidget):
+class TrainWidget(DockedWidget):
     """Check the labels, train in the background, compare, and switch models."""
 
+    tab = "Train"
     _job: Job | None = None
 
     def __init__(self, napari_viewer: "Viewer") -> None:
-        super().__init__()
-        viewer = getattr(napari_viewer, "__wrapped__", napari_viewer)
-        self._keeper = TracingKeeper.of(viewer)
+        super().__init__(napari_viewer)
         self._finish: Callable[[Any], None] = lambda result: None
         self._doubts_shown: set[str] = set()
         self._time_left = TimeLeft()
-        self.labels = LabelsPage(viewer, self._keeper)
+        self.labels = LabelsPage(self._viewer, self._keeper)
         self.options = Options()
         self.result = ResultPage(self._keeper)
         self._create_controls()
@@ -59,6 +58,7 @@ class TrainWidget(QWidget):
         self._poll.timeout.connect(self._on_poll)
         self.check_button.clicked.connect(lambda: self._inspect(then_train=False))
         self.train_button.clicked.connect(lambda: self._inspect(then_train=True))
+        self.undocked.connect(self.cancel)
         self.cancel_button.clicked.connect(self.cancel)
         self.result.save.clicked.connect(self._on_save_elsewhere)
         self.labels.sources.changed.connect(self._refresh)
@@ -74,26 +74,20 @@ class TrainWidget(QWidget):
             self._say("Cancelling\u2026")
             self._refresh()
 
-    def event(self, event: QEvent) -> bool:
-        # napari closes a dock by taking its widget out of it.
-        taken_out = event.type() == QEvent.Type.ParentChange and not self.parent()
-        if taken_out or event.type() == QEvent.Type.Close:
-            self.cancel()
-        return super().event(event)
+    def closeEvent(self, event: QEvent) -> None:
+        self.cancel()
 
     def _create_controls(self) -> None:
         self.pages = QTabWidget()
         self.pages.addTab(self.labels, "Labels")
         self.pages.addTab(self.options, "Options")
         self.pages.addTab(self.result, "Result")
-        self.engine_note = plain_label()
-        self.engine_note.setText(_FOREST_ONLY)
+        self.engine_note = Notice(_FOREST_ONLY)
         self.check_button = QPushButton("Check labels")
         self.train_button = QPushButton()
         self.cancel_button = QPushButton("Cancel")
         self.progress = QProgressBar()
         self.progress.setTextVisible(False)
-        self.status = plain_label()
         engine, buttons = QHBoxLayout(), QHBoxLayout()
         engine.addWidget(QLabel("Engine"))
         engine.addWidget(self.options.engine, 1)
@@ -125,7 +119,7 @@ class TrainWidget(QWidget):
     def _inspect(self, *, then_train: bool) -> None:
         """Labels are read afresh each time, so no correction is ever missed."""
         self.labels.findings.clear()
-        with self._reporting():
+        with self.status.reporting():
             request = self._request()
             finish = partial(self._on_inspected, request if then_train else None)
             self._start(partial(work.check, request), finish)
@@ -137,7 +131,7 @@ class TrainWidget(QWidget):
         unseen, self._doubts_shown = doubts - self._doubts_shown, doubts
         if found.data is None:
             self._doubts_shown = set()  # There is no training anyway past a fault.
-            show_failure(self.status, "Training cannot start: see above.")
+            self.status.warn("Training cannot start: see above.")
         elif request is None or unseen:
             doubtful = "Correct what is listed above, or train anyway."
             self._say(doubtful if doubts else "Ready to train.")
@@ -153,12 +147,12 @@ class TrainWidget(QWidget):
             self._say(f"Saved as {trained.path.name}, in {trained.path.parent.name}.")
             self.status.setToolTip(str(trained.path))
         else:
-            show_failure(self.status, f"Not saved. {trained.failure}")
+            self.status.warn(f"Not saved. {trained.failure}")
 
     def _on_save_elsewhere(self) -> None:
         folder = QFileDialog.getExistingDirectory(self, "Save the model in")
         if folder and (trained := self.result.trained):
-            with self._reporting():
+            with self.status.reporting():
                 self._on_trained(trained.saved_as(Path(folder, self.options.out.name)))
 
     def _start(
@@ -198,38 +192,30 @@ class TrainWidget(QWidget):
         elif job.error is None:
             self._finish(job.result)
         elif isinstance(job.error, CephError):
-            show_failure(self.status, str(job.error))
+            self.status.warn(str(job.error))
         else:
-            show_failure(self.status, f"Training failed: {job.error!r}")
+            self.status.warn(f"Training failed: {job.error!r}")
             raise job.error
 
-    @contextmanager
-    def _reporting(self) -> Iterator[None]:
-        try:
-            yield
-        except CephError as error:
-            show_failure(self.status, str(error))
-
     def _say(self, text: str) -> None:
-        self.status.setStyleSheet("")
         self.status.setToolTip("")
-        self.status.setText(text)
+        self.status.say(text)
 
     def _refresh(self) -> None:
         empty, busy = self.labels.sources.is_empty, self.busy
+        running = _RUNNING if busy else ""
         for button, purpose in (
             (self.check_button, "Say what the labels hold, and what seems wrong"),
             (self.train_button, "Check the labels, then train a new model on them"),
         ):
-            button.setEnabled(not (empty or busy))
             button.setVisible(not busy)
-            button.setToolTip(NO_LABELS if empty else purpose)
+            enable(button, NO_LABELS if empty else running, purpose)
         self.train_button.setText("Train anyway" if self._doubts_shown else "Train")
         self.cancel_button.setVisible(busy)
-        self.cancel_button.setEnabled(not (self._job and self._job.cancelled))
-        self.cancel_button.setToolTip("Stop. Earlier models stay as they are.")
+        stopping = "It is stopping" if self._job and self._job.cancelled else ""
+        enable(self.cancel_button, stopping, "Stop. Earlier models stay as they are.")
         self.progress.setVisible(busy)
-        for part in (self.options, self.options.engine):
-            part.setEnabled(not busy)
+        enable(self.options, running, "")
+        enable(self.options.engine, running, "The kind of model to train")
         if self.status.text() in ("", NO_LABELS):
             self._say(NO_LABELS if empty else "")
