@@ -40,6 +40,10 @@ def test_a_unit_given_by_hand_is_remembered(run, tmp_path):
     path = tmp_path / "ruler.png"
     Image.fromarray(render(0, tick_mm=2, px_per_mm=5).pixels).save(path)
     assert "give the distance" in run("calibrate", path).stdout
+    # Having been told that there is no head spares each run the long search for one.
+    unseen = [ceph.Landmark(name=n, x=None, y=None, source="detected") for n in "SN"]
+    tracing = ceph.Tracing(image=ceph.read_image(path).info, landmarks=unseen)
+    ceph.write_tracing(tracing, tracing_path(path))
     for arguments in (["--tick-mm", 2], ["--method", "comb"]):
         assert "0.2000 mm per pixel" in run("calibrate", path, *arguments).stdout
 
