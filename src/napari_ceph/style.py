@@ -28,6 +28,7 @@ LOOKS = (CONFIDENT, FAIR, DOUBTFUL, CHECKED)
 
 RULER_COLOUR = "#FF5FD2"
 REFERENCE_COLOUR = RULER_COLOUR
+PLOT_COLOUR = "#101014"  # Behind the bright colours, in either theme.
 HIGHLIGHT_COLOUR = "#FFFFFF"
 SCALE_SOURCES = {
     "ruler": "read from the ruler",

@@ -87,6 +87,7 @@ def endless(monkeypatch):
     """A run that only a cancellation ends."""
 
     def fit(data, recipe, checkpoints, progress):
+        progress(Step("Training another network", 10**6, 10**6, 9))
         for done in range(1, 10**5):
             progress(Step("Training", done, 10**5, 1 / done))
             time.sleep(0.005)
@@ -179,6 +180,7 @@ def test_a_doubt_is_shown_first_and_cancel_changes_nothing(bench, endless):
     bench.qtbot.waitUntil(lambda: "left" in bench.status, timeout=60_000)
     assert widget.result.curve.isVisible()
     assert widget.result.curve.losses[2] == 0.5
+    assert 10**6 not in widget.result.curve.losses
     bench.run(widget.cancel_button)
     assert bench.status.startswith("Cancelled")
     assert widget.train_button.isEnabled()

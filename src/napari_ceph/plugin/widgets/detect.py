@@ -70,7 +70,8 @@ class DetectWidget(ImageWidget):
         self.selection = Notice()
         self.legend = QLabel(
             " &nbsp; ".join(
-                f'<span style="color:{look.colour}">{_GLYPHS[look.symbol]}</span>'
+                f'<span style="color:{look.colour}; background:{style.PLOT_COLOUR}">'
+                f"&nbsp;{_GLYPHS[look.symbol]}&nbsp;</span>"
                 f"&nbsp;{look.meaning.replace(' ', '&nbsp;')}"
                 for look in style.LOOKS
             )

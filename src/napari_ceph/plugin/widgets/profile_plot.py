@@ -46,7 +46,7 @@ class ProfilePlot(QWidget):
         painter = QPainter(self)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         width, height = self.width(), self.height() - _AXIS_HEIGHT
-        painter.fillRect(0, 0, width, height, QColor("#101014"))
+        painter.fillRect(0, 0, width, height, QColor(style.PLOT_COLOUR))
         painter.setPen(QPen(QColor(style.RULER_COLOUR), 0.7))
         for x in (self.marks + _OVERHANG) / (1 + 2 * _OVERHANG) * width:
             painter.drawLine(QLineF(x, 0, x, height))

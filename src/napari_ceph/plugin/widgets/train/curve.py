@@ -20,7 +20,7 @@ class Curve(QWidget):
             "The loss on the training images. It should fall, then level off."
         )
         self.losses: dict[int, float] = {}
-        self._total = 1
+        self._total, self._activity = 1, ""
         self.hide()
 
     def clear(self) -> None:
@@ -29,6 +29,8 @@ class Curve(QWidget):
 
     def add(self, step: Step) -> None:
         if step.loss is not None:
+            if step.activity != self._activity:  # Each network has a curve of its own.
+                self.losses, self._activity = {}, step.activity
             self.losses[step.done], self._total = step.loss, step.total
             self.show()
             self.update()
@@ -43,7 +45,7 @@ class Curve(QWidget):
         ys = area.top() + area.height() * (losses.max() - losses) / span
         painter = QPainter(self)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.fillRect(self.rect(), QColor("#101014"))
+        painter.fillRect(self.rect(), QColor(style.PLOT_COLOUR))
         painter.setPen(QPen(QColor(style.CONFIDENT.colour), 1.5))
         painter.drawPolyline(QPolygonF(list(map(QPointF, xs.tolist(), ys.tolist()))))
         painter.setPen(QColor("white"))
