@@ -1,5 +1,6 @@
 """How long the checks and a cancellation take. Run it under scripts/with-display."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from qtpy.QtWidgets import QApplication
 
 import napari_ceph as ceph
 from napari_ceph.landmarks.label_checks.inspection import check_labels
+from napari_ceph.plugin.settings import SETTINGS_VARIABLE
 
 SPLIT = DATA / "isbi" / "train"
 
@@ -72,4 +74,5 @@ def measure(folder, count):
 
 for images in (10, 150):
     with tempfile.TemporaryDirectory() as scratch:
+        os.environ[SETTINGS_VARIABLE] = str(Path(scratch, "settings.ini"))
         measure(Path(scratch), images)

@@ -1,12 +1,16 @@
 """From each widget's button to its result. Run it under scripts/with-display."""
 
+import os
 import tempfile
 import time
 from pathlib import Path
 
 import napari
 from qtpy.QtWidgets import QApplication
-from speed import FILES, report
+from speed import FILES
+from timing import report
+
+from napari_ceph.plugin.settings import SETTINGS_VARIABLE
 
 
 def press(widget):
@@ -24,6 +28,8 @@ def opened(viewer):
         yield
 
 
+scratch = tempfile.TemporaryDirectory()
+os.environ[SETTINGS_VARIABLE] = str(Path(scratch.name, "settings.ini"))
 viewer = napari.Viewer()
 for name in ("Detect landmarks", "Calibrate ruler"):
     widget = viewer.window.add_plugin_dock_widget("napari-ceph", name)[1]

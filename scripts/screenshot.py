@@ -13,8 +13,8 @@ from napari_ceph.plugin.settings import SETTINGS_VARIABLE
 
 
 def wait(seconds):
-    end = time.monotonic() + seconds
-    while time.monotonic() < end:
+    """At least this long. A layout settles in turns of the event loop, not in time."""
+    for _ in range(round(seconds / 0.01)):
         QApplication.processEvents()
         time.sleep(0.01)
 

@@ -69,6 +69,7 @@ def test_one_dicom_from_opening_to_printing(
     user.go_to_tab("Analyse")
     analyse, shown = user.widget("Analyse"), []
     user.until(lambda: bool(analyse.measurements.table.rows))
+    user.until(lambda: analyse.width() >= analyse.minimumSizeHint().width())
     assert points.mode == "select"
     sna = ceph.measure(stored(), "steiner").set_index("measurement").value["SNA"]
     assert analyse.measurements.table.rows[0].value == f"{sna:.1f}°"

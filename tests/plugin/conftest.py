@@ -2,23 +2,21 @@ import gc
 
 import napari
 import pytest
+from napari.plugins import _initialize_plugins
 from napari_user import User, examine_each_image_once, own_settings  # noqa: F401
-from npe2 import PluginManager, PluginManifest
+from npe2 import PluginManager
 from qtpy.QtCore import QEvent
 
-from napari_ceph.plugin.docks import PLUGIN
 from napari_ceph.plugin.keeper import TracingKeeper
 from napari_ceph.plugin.widgets.detect import DetectWidget
 from napari_ceph.review.workspace import Workspace
 
 
 @pytest.fixture(autouse=True)
-def plugins():
+def plugins(qapp):
     """Only a window looks for plugins by itself."""
-    manager = PluginManager.instance()
-    if PLUGIN not in manager:
-        manager.register(PluginManifest.from_distribution(PLUGIN))
-    return manager
+    _initialize_plugins()
+    return PluginManager.instance()
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from napari.layers import Image, Points
 from qtpy.QtCore import QEvent, QUrl
-from qtpy.QtGui import QDesktopServices
+from qtpy.QtGui import QDesktopServices, QResizeEvent
 from qtpy.QtWidgets import (
     QCheckBox,
     QDockWidget,
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from napari import Viewer
 
 NO_LANDMARKS = "This image has no landmarks yet. Detect or place them first."
-_WIDENING_MS = 100
+_WIDENING_MS = 50
 _SAVE_PDF = "Save what this tab shows as a PDF file"
 _SAVE_CSV = "Save what this tab shows as a table for a spreadsheet"
 
@@ -115,6 +115,10 @@ class AnalyseWidget(ImageWidget):
         if not event.spontaneous():
             self._set_in_view(False)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if 0 < event.oldSize().width() < self.width() == self.minimumSizeHint().width():
+            self._framing.ask()
+
     def _on_docked(self, dock: QDockWidget) -> None:
         """The lines are shown only while this widget is: not behind another tab."""
         dock.visibilityChanged.connect(self._set_in_view)
@@ -163,7 +167,6 @@ class AnalyseWidget(ImageWidget):
         self._in_view = in_view
         if in_view:
             self._later.ask()
-            self._framing.ask()
         else:
             self.tabs.hide()  # Its tables would widen the other docks too.
             self._follow(None)

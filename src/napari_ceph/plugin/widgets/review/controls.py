@@ -44,7 +44,9 @@ def menu_button(
     return made
 
 
-def check_box(label: str, tooltip: str, on_click: Callable[[bool], None]) -> QCheckBox:
+def check_box(
+    label: str, tooltip: str, on_click: Callable[[bool], object]
+) -> QCheckBox:
     box = QCheckBox(label)
     box.setChecked(True)
     box.setToolTip(tooltip)
