@@ -29,9 +29,10 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { os: ubuntu-latest, qt: pyside6, python: "3.13" }
-          - { os: windows-latest, qt: pyqt6, python: "3.12" }
-          - { os: macos-latest, qt: pyqt6, python: "3.12" }
+          - { os: ubuntu-latest, qt: pyside6, python: "3.13", workers: 2 }
+          # On a real desktop, two workers' windows would take each other's focus.
+          - { os: windows-latest, qt: pyqt6, python: "3.12", workers: 0 }
+          - { os: macos-latest, qt: pyqt6, python: "3.12", workers: 0 }
     env:
       OMP_NUM_THREADS: "1"
     defaults:
@@ -47,8 +48,7 @@ jobs:
         if: runner.os == 'Windows'
         uses: pyvista/setup-headless-display-action@v4
       - run: pip install -e ".[test]" "napari[${{ matrix.qt }}]"
-      # One process, because windows that share a desktop take each other's focus.
-      - run: scripts/with-display pytest
+      - run: scripts/with-display pytest --numprocesses ${{ matrix.workers }}
 
   install:
     name: A wheel and a git URL, outside the checkout
