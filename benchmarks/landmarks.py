@@ -1,20 +1,24 @@
 """The landmarks: with and without the game, by device, and on changed images."""
 
 import argparse
+import math
 from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
-from common import aariz, aariz_index, isbi
+from common import aariz, aariz_index, index, isbi
 from PIL import Image
 from sklearn.metrics import roc_auc_score
 
 import napari_ceph as ceph
+from napari_ceph.cores import side_by_side
 from napari_ceph.evaluation import Figures
 from napari_ceph.io.labels import Example
 from napari_ceph.landmarks.orientation import ORIENTATIONS
 from napari_ceph.overlay import draw_overlay
+
+READERS_AGREE_MM = 4
 
 
 def report(name, errors):
@@ -57,7 +61,7 @@ def covered(example, rng):
 
 
 def score(model, examples, name, *, ablate=False):
-    looks = [(model.look(each.image), each.truth) for each in examples]
+    looks = list(side_by_side(lambda e: (model.look(e.image), e.truth), examples))
     pairs = [(model.solve(look), truth) for look, truth in looks]
     errors = ceph.evaluate(pairs).errors
     report(name, errors)
@@ -66,6 +70,12 @@ def score(model, examples, name, *, ablate=False):
         plain = replace(model, shape=replace(model.shape, constants=constants))
         without = ceph.evaluate((plain.solve(look), truth) for look, truth in looks)
         report("  without the game", without.errors)
+        once = ceph.evaluate(
+            (model.solve(replace(look, second_look=None)), truth)
+            for look, truth in looks
+        )
+        f = once.overall
+        print(f"  without the second look: {f.mre_mm:.3f} mm, {f.sdr['2']:.1f} %")
     return pairs, errors
 
 
@@ -81,6 +91,50 @@ def report_flags(pairs, errors):
     caught = 100 * np.mean([error.flagged for error in errors if error.mm > 4])
     auc = roc_auc_score(large, radii)
     print(f"  errors over 4 mm: AUC {auc:.3f}, {caught:.0f} % flagged")
+
+
+def report_gross_errors(examples, errors):
+    agreed = {
+        (each.image.info.name, name)
+        for each in examples
+        for name, xy in each.readings[0].items()
+        if math.dist(xy, each.readings[1][name]) * each.scale.mm_per_pixel
+        <= READERS_AGREE_MM
+    }
+    gross = [e.mm > 10 for e in errors if (e.image, e.landmark) in agreed]
+    print(f"  over 10 mm where the readers agree: {sum(gross)} of {len(gross)}")
+
+
+def report_without_offsets(pairs):
+    """Each landmark's median offset is taken for the readers' habit."""
+    gaps = np.array(
+        [
+            [
+                np.subtract(found.landmarks[name].xy or np.nan, xy)
+                * truth.scale.mm_per_pixel
+                for name, xy in truth.checked_points.items()
+            ]
+            for found, truth in pairs
+        ]
+    )
+    mm = np.linalg.norm(gaps - np.nanmedian(gaps, axis=0), axis=2)
+    print(f"  offsets removed: {np.nanmean(mm):.3f} mm, {100 * np.mean(mm <= 2):.1f} %")
+
+
+def score_isbi(model, name, *, ablate=False):
+    examples = [file.load() for file in isbi("test1")]
+    pairs, errors = score(model, examples, name, ablate=ablate)
+    repeats = {
+        row["id"]
+        for row in index("isbi")
+        if row["split"] == "test1" and row["duplicate_of"]
+    }
+    fresh = [error for error in errors if Path(error.image).stem not in repeats]
+    report(f"  without {len(repeats)} repeated images", fresh)
+    report_without_offsets(pairs)
+    report_gross_errors(examples, errors)
+    report_flags(pairs, errors)
+    return examples, pairs, errors
 
 
 def draw_worst(examples, pairs, errors, path):
@@ -109,6 +163,7 @@ def main():
     model = ceph.load_model(options.model)
     examples = [file.load() for file in aariz("valid")]
     pairs, errors = score(model, examples, "aariz/valid", ablate=True)
+    report_gross_errors(examples, errors)
     report_flags(pairs, errors)
     seen = {
         ceph.read_image(file.image.path).info.fingerprint for file in aariz("train")
@@ -129,7 +184,7 @@ def main():
         score(
             model, changed, f"aariz/valid, {change.__name__}", ablate=change is covered
         )
-    score(model, (file.load() for file in isbi("test1")), "isbi/test1", ablate=True)
+    score_isbi(model, "isbi/test1", ablate=True)
 
 
 if __name__ == "__main__":

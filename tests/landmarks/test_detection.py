@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -5,7 +7,10 @@ from helpers import kite, misses, points_of, read_rows, texture, write_dicom
 
 import napari_ceph as ceph
 from napari_ceph.errors import NotRecognisedError
+from napari_ceph.landmarks.finder import Fit
 from napari_ceph.landmarks.orientation import ORIENTATIONS
+from napari_ceph.landmarks.second_look import SecondLook
+from napari_ceph.landmarks.solution import SYMPTOMS
 from napari_ceph.landmarks.uncertainty import Uncertainty
 
 MM = 1 / 0.16  # The sample's pixels in a millimetre.
@@ -90,6 +95,29 @@ def test_a_hidden_landmark_is_flagged(model, sample, sample_points):
     assert covered.radius_px > 2 * plain.radius_px
 
 
+def test_the_second_look_corrects_maps_that_are_a_little_off(
+    model, sample, sample_points
+):
+    appearance = model.look(sample)
+    grid = appearance.maps.grid
+    maps = replace(appearance.maps, grid=replace(grid, centre=grid.centre + 2j * MM))
+    pose = Fit.of(maps, model.shape.mean, appearance.content).pose
+    second = model.engine.second_look(sample.pixels, pose, maps)
+    once, twice = (
+        misses(
+            model.solve(replace(appearance, maps=maps, second_look=look)), sample_points
+        ).mean()
+        for look in (None, second)
+    )
+    assert twice < 0.7 * once
+
+
+def test_a_second_look_counts_by_its_sureness_and_only_at_its_own_peak():
+    second = SecondLook(np.zeros(3), np.ones(3), spreads=np.array([0.1, 10, 0.1]))
+    blended = second.blended(np.array([0, 0, 10]), np.ones(3), extent=100)
+    assert blended == pytest.approx([1, 0, 10], abs=0.02)
+
+
 def test_a_pin_stays_exactly_where_it_is(model, sample):
     image = ceph.Cephalogram(sample.pixels[:, ::-1])
     point = model.detect(image, pinned={"S": (835.125, 996)}).landmarks["S"]
@@ -111,11 +139,20 @@ def test_what_is_no_head_is_refused_unless_forced(model, pixels):
 
 def test_radii_cover_nine_in_ten_fresh_errors():
     rng = np.random.default_rng(0)
-    signs = rng.normal(-5, 0.5, (400, 10, 5))
+    signs = rng.normal(-5, 0.5, (400, 10, SYMPTOMS))
     errors = rng.rayleigh(np.exp(signs[..., 0] + 0.5 * (signs[..., 3] + 5)))
     fitted = Uncertainty.fit(signs[:200], errors[:200], np.ones(200, bool))
     assert 0.87 < np.mean(errors[200:] <= fitted.radii(signs[200:])) < 0.93
     assert fitted.weights[3] == pytest.approx(0.5, abs=0.15)
+
+
+def test_one_slip_on_one_held_out_image_hardly_widens_the_radii(model):
+    signs = np.full((1, 29, SYMPTOMS), -2.0)
+    radii = model.uncertainty.radii(signs)
+    errors = 0.5 * radii
+    errors[0, :3] *= 5
+    widened = model.uncertainty.levelled(signs, errors).radii(signs) / radii
+    assert np.all((widened > 1) & (widened < 1.3))
 
 
 def test_accuracy_on_real_radiographs(data, model):
@@ -132,6 +169,6 @@ def test_accuracy_on_real_radiographs(data, model):
         pairs.append((model.detect(example.image), example.truth.replace(scale=scale)))
     figures = ceph.evaluate(pairs).overall
     assert (figures.points, figures.missed) == (80 * 29, 0)
-    assert figures.mre_mm <= 1.10
-    assert figures.sdr["2"] >= 88
+    assert figures.mre_mm <= 1.02
+    assert figures.sdr["2"] >= 89
     assert 87 <= figures.inside_radius <= 93

@@ -92,6 +92,17 @@ def test_the_shape_overrules_a_higher_false_peak_at_any_scale_and_turn():
     assert abs(pose.factor / POSE.factor - 1) < 0.02
 
 
+@pytest.mark.parametrize("is_sure", [False, True])
+def test_a_point_far_off_the_shape_stays_only_if_its_map_is_sure(is_sure):
+    shape, _ = fitted_shape(np.random.default_rng(1), 10)
+    truth = POSE.apply(shape.mean)
+    peaks = [[(at, 1)] for at in truth]
+    peaks[3] = [(4 + 4j, 1), *([] if is_sure else [(4 + 14j, 0.9), (14 + 4j, 0.9)])]
+    maps = maps_with(*peaks)
+    points, _ = play(Maps(maps.likelihood + 1e-6, maps.grid), shape, {})
+    assert abs(points[3] - (4 + 4j if is_sure else truth[3])) < 2
+
+
 def test_a_pin_stays_and_settles_a_neighbours_doubt():
     rng = np.random.default_rng(2)
     mean = np.array([-0.5, 0.5, -0.4j, 0.3j, 0.1 + 0.3j])

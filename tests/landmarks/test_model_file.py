@@ -31,6 +31,7 @@ def array_bytes(array):
         ),
         ("model.json", lambda old: "[]", "damaged"),
         ("network.onnx", lambda old: old[:5000], "damaged"),
+        ("second-look.onnx", lambda old: old[:5000], "damaged"),
         ("mean.npy", lambda old: array_bytes(np.zeros(3)), "disagree"),
         ("mean.npy", lambda old: array_bytes(np.array([{}])), "pickle"),
     ],

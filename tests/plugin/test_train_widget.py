@@ -17,6 +17,7 @@ from napari_ceph.errors import CephError
 from napari_ceph.landmarks import training
 from napari_ceph.landmarks.recipe import Step
 from napari_ceph.plugin import layers, reader
+from napari_ceph.plugin.keeper import TracingKeeper
 from napari_ceph.plugin.widgets.train import work
 from napari_ceph.plugin.widgets.train.pairing import likely_image
 from napari_ceph.plugin.widgets.train.widget import NO_LABELS, TrainWidget
@@ -99,6 +100,36 @@ def assert_kites(learnt, names=NAMES):
     for seed, points in enumerate(learnt):
         assert list(points) == names
         assert np.allclose(list(points.values()), list(kite(seed)[1].values()))
+
+
+def test_training_changes_no_point_or_scale_and_one_click_uses_the_model(bench):
+    files = bench.add_folder()
+    image, points = bench.open(files[0])
+    plain = bench.add_kite(4, features={"name": NAMES})[1]
+    bench.models.mkdir()
+    (bench.models / "my-model.cephmodel").write_bytes(b"earlier")
+
+    def state():
+        layers = [(e.data.tolist(), e.scale.tolist()) for e in (image, points, plain)]
+        written = {path: path.read_bytes() for path in bench.images.iterdir()}
+        return layers, points.features.to_csv(), written
+
+    before, widget = state(), bench.widget
+    widget.options.engine.setCurrentIndex(widget.options.engine.findData("forest"))
+    widget.options.pixel.setValue(3)
+    assert not widget.result.use.isEnabled()
+    bench.run(widget.train_button)
+    assert "Found 5 labelled images" in widget.labels.findings.toPlainText()
+    assert "the new model is off by" in widget.result.verdict.text()
+    assert widget.result.errors.topLevelItemCount() == 1 + len(NAMES)
+
+    bench.click(widget.result.use)
+    path = TracingKeeper.of(bench.viewer).model_path
+    assert path == bench.models / "my-model-2.cephmodel"
+    assert ceph.load_model(path).names == NAMES
+    assert (bench.models / "my-model.cephmodel").read_bytes() == b"earlier"
+    bench.qtbot.wait(50)
+    assert state() == before
 
 
 def test_plain_layers_are_named_by_a_feature_and_read_where_they_are_seen(bench):

@@ -11,6 +11,7 @@ from napari_ceph.landmarks.finder import Finder
 from napari_ceph.landmarks.geometry import Floats, Points, transform
 from napari_ceph.landmarks.maps import Maps
 from napari_ceph.landmarks.orientation import Orientation
+from napari_ceph.landmarks.second_look import SecondLook
 from napari_ceph.tracing import ImageInfo
 
 
@@ -18,11 +19,12 @@ from napari_ceph.tracing import ImageInfo
 class Appearance:
     """Maps in the upright image with square pixels, and the way back to the user's.
 
-    `overview` has the first look's points, and `match` is as in `Fit`.
+    `overview` has the overview's points, and `match` is as in `Fit`.
     """
 
     image: ImageInfo
     maps: Maps
+    second_look: SecondLook | None
     overview: Points
     overview_score: float
     match: float
@@ -43,6 +45,7 @@ class Appearance:
         return cls(
             image=image.info,
             maps=fit.maps,
+            second_look=finder.engine.second_look(glance.pixels, fit.pose, fit.maps),
             overview=glance.fit.maps.peaks[0],
             overview_score=glance.score,
             match=fit.match,

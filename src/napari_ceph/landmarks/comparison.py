@@ -7,6 +7,7 @@ from napari_ceph.landmarks.model import Model
 from napari_ceph.landmarks.recipe import Progress
 from napari_ceph.landmarks.training import held_out_errors
 from napari_ceph.landmarks.training_set import TrainingSet
+from napari_ceph.wording import counted
 
 NOTHING_HELD_OUT = "No image could be held out, so the errors are unknown."
 _TOO_FEW_IMAGES = 5
@@ -62,7 +63,7 @@ def compare(
 
 
 def _verdict(overall: Row, images: int, unit: str, current: Model) -> str:
-    text = f"On {images} held-out image{'s' * (images > 1)}, the new model "
+    text = f"On {counted(images, 'held-out image')}, the new model "
     if overall.new is None:
         return f"{text}finds no point."
     text += f"is off by {overall.new:.2f} {unit} on average"

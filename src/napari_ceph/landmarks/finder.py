@@ -93,7 +93,7 @@ class Finder:
         return best
 
     def close_up(self, glance: Glance) -> Fit:
-        """Fine maps from two views. The first is retaken if the glance was well off."""
+        """Fine maps, from a view that is retaken if the glance was well off."""
         frame = Box.of(glance.pixels)
         pose = glance.fit.pose
         for _ in range(2):
@@ -102,7 +102,7 @@ class Finder:
             if shifts.max() < 0.06 or not fit.match:
                 break
             pose = fit.pose
-        if not fit.match:
+        if not (fit.match and self.engine.averages_two_views):
             return fit
         other = Pose(fit.pose.factor * _SECOND_VIEW, fit.pose.centre)
         maps = fit.maps.merged(self.engine.close_up(glance.pixels, other))

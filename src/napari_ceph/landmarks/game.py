@@ -20,6 +20,9 @@ _RANDOM_STARTS = 14
 _POSE_ROUNDS = 3
 _PINNED_POSE_WEIGHT = 2.0
 _SHAPE_WEIGHT_IN_A_PEAK = 0.06
+# A stray has under this share of the usual support, and its peak as little of its map.
+_STRAY = 0.6
+_SHAPE_WEIGHT_OF_A_STRAY = 0.75
 
 
 @dataclass(frozen=True)
@@ -97,9 +100,19 @@ def play(
         points = np.array([e.places[s] for e, s in zip(players, choices, strict=True)])
         if np.array_equal(points, previous):
             break
+    supports = shape.supports(pose.undo(points))
+    strays = (supports < _STRAY * np.median(supports)) & (weights < _STRAY)
+    strays &= shape.constants.shape_weight > 0
     for p, player in enumerate(players):
-        if p not in pinned:
-            points[p] = _re_evaluate(p, player, points, shape, pose)
+        if strays[p]:  # It is hidden, and so its candidates are elsewhere by chance.
+            everywhere = maps.places.ravel(), maps.payoffs[p].ravel()
+            tau = _SHAPE_WEIGHT_OF_A_STRAY
+            points[p] = _re_evaluate(p, *everywhere, points, shape, pose, tau)
+        elif p not in pinned:
+            domain, tau = player.domain, shape.constants.shape_weight
+            points[p] = _re_evaluate(
+                p, domain, player.domain_payoffs, points, shape, pose, tau
+            )
     return points, pose
 
 
@@ -110,16 +123,17 @@ def _appearance_weight(shape: ShapeModel, p: int) -> float:
 
 def _re_evaluate(
     p: int,
-    player: Candidates,
+    domain: Points,
+    payoffs: Floats,
     points: Points,
     shape: ShapeModel,
     pose: Pose,
+    tau: float,
 ) -> complex:
     """The best place in p's whole domain, between cells, given everyone else's."""
-    support = shape.support(p, pose.undo(player.domain), pose.undo(points))
+    support = shape.support(p, pose.undo(domain), pose.undo(points))
     support /= shape.graph[p].sum()
-    tau = shape.constants.shape_weight
-    place = player.domain[np.argmax((1 - tau) * player.domain_payoffs + tau * support)]
+    place = domain[np.argmax((1 - tau) * payoffs + tau * support)]
     # The game chooses the peak. Within it the map knows best, as no face is average.
-    payoffs = player.domain_payoffs + min(tau, _SHAPE_WEIGHT_IN_A_PEAK) * support
-    return centre_of_peak(player.domain, payoffs, place, pose.size)
+    payoffs = payoffs + min(tau, _SHAPE_WEIGHT_IN_A_PEAK) * support
+    return centre_of_peak(domain, payoffs, place, pose.size)

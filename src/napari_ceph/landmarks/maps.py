@@ -9,12 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from napari_ceph.landmarks.geometry import Floats, Points, Pose
+from napari_ceph.landmarks.second_look import SecondLook
 
 # A cell this many e-folds below its map's peak has no appearance payoff left.
 LOG_RANGE = 10.0
 _CANDIDATES = 6
 _DOMAIN_MARGIN = 4
 _PEAK_CELLS = 5
+_FARTHEST_CELLS = 12  # So that a faint, far tail does not outweigh the peak's width.
 _CENTROID_WINDOW = 0.0195  # In extents of the shape: 1.5 of the network's cells.
 
 
@@ -55,6 +57,33 @@ class Maps:
     @cached_property
     def candidates(self) -> list["Candidates"]:
         return [self._candidates(payoff) for payoff in self.payoffs]
+
+    def centres(self, extent: float) -> Points:
+        """The middle of each map's highest peak, for a shape of `extent` pixels."""
+        return np.array(
+            [
+                centre_of_peak(each.domain, each.domain_payoffs, each.places[0], extent)
+                for each in self.candidates
+            ]
+        )
+
+    def scatter(self, points: Points, far: float) -> tuple[Floats, Floats]:
+        """Each map's spread around its point, and its weight over `far` pixels away.
+
+        The spread is the weight's mean distance, in pixels.
+        """
+        cells = self.grid.undo(points).astype(np.complex64)[:, None, None]
+        rows, columns = (np.arange(n, dtype=np.float32) for n in self.places.shape)
+        across, down = columns - cells.real, rows[:, None] - cells.imag
+        distances = np.sqrt(across**2 + down**2)
+        spreads, tails = (
+            np.einsum("prc,prc->p", self.likelihood, each)
+            for each in (
+                np.minimum(distances, _FARTHEST_CELLS),
+                np.clip(distances - far / self.grid.size + 0.5, 0, 1),
+            )
+        )
+        return spreads * self.grid.size, tails
 
     def merged(self, other: "Maps") -> "Maps":
         """The geometric mean with another view's maps, on this grid."""
@@ -105,6 +134,8 @@ class Candidates:
 class Engine(Protocol):
     """Turns upright pixels into maps."""
 
+    averages_two_views: bool
+
     def overview(
         self, pixels: NDArray, centre: complex, span: complex
     ) -> tuple[Maps, Floats]:
@@ -115,6 +146,9 @@ class Engine(Protocol):
 
     def close_up(self, pixels: NDArray, pose: Pose) -> Maps:
         """Fine maps around a mean shape that lies at `pose`."""
+
+    def second_look(self, pixels: NDArray, pose: Pose, maps: Maps) -> SecondLook | None:
+        """A closer look at the peaks of a close-up, from an engine that has one."""
 
 
 def centre_of_peak(

@@ -12,13 +12,13 @@ from napari_ceph.errors import CephError, FileError, NotRecognisedError
 from napari_ceph.evaluation import Figures
 from napari_ceph.landmarks.appearance import Appearance
 from napari_ceph.landmarks.finder import Finder
-from napari_ceph.landmarks.game import play
 from napari_ceph.landmarks.geometry import transform
 from napari_ceph.landmarks.maps import Engine
 from napari_ceph.landmarks.refinement import Refinement
 from napari_ceph.landmarks.refusal import refusal
 from napari_ceph.landmarks.shape import ShapeModel
-from napari_ceph.landmarks.uncertainty import Uncertainty, symptoms
+from napari_ceph.landmarks.solution import Solution
+from napari_ceph.landmarks.uncertainty import Uncertainty
 from napari_ceph.tracing import Landmark, Tracing
 
 BUNDLED_NAME = "aariz-29"
@@ -66,7 +66,7 @@ class TypicalScores(BaseModel):
     overview: float
     match: float
     chance: float = 0.0  # The best match of mere noise.
-    least: float = 1.0  # That of the worst held-out image.
+    least: float = 1.0  # That of a weak held-out image.
 
     @property
     def recognised_from(self) -> float:
@@ -129,10 +129,9 @@ class Model:
             )
             for name, xy in (pinned or {}).items()
         }
-        points, pose = play(appearance.maps, self.shape, pins)
-        if self.refinement:
-            points = self.refinement.refine(appearance.maps, points, pose, pins)
-        radii = self.uncertainty.radii(symptoms(appearance, self.shape, points, pose))
+        solution = Solution.of(appearance, self.shape, self.refinement, pins)
+        points, pose = solution.points, solution.pose
+        radii = self.uncertainty.radii(solution.symptoms)
         flags = (radii > self.uncertainty.flag_radius) | (
             not self._recognises(appearance)
         )

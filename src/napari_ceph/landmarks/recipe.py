@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from napari_ceph.errors import CephError
@@ -33,7 +34,7 @@ class Recipe:
         if self.preset not in ("default", "paper"):
             raise CephError(f"The preset is default or paper, not {self.preset}.")
 
-    @property
+    @cached_property
     def start(self) -> Model | None:
         """The model that is fine-tuned, if any."""
         if self.engine == "forest" or self.base == "imagenet":

@@ -93,6 +93,12 @@ class ShapeModel:
         offsets = points[others] - places[:, None]
         return self.likelihood(p, others, offsets) @ self.links[p, others]
 
+    def supports(self, points: Points) -> Floats:
+        """Each point's mean shape likelihood where it is, from 0 to 1."""
+        p, q = np.nonzero(self.links)
+        weighted = self.likelihood(p, q, points[q] - points[p]) * self.links[p, q]
+        return np.bincount(p, weighted) / self.links.sum(axis=1)
+
     @cached_property
     def _tables(self) -> NDArray[np.float32]:
         return self.densities.astype(np.float32)

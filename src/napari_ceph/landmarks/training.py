@@ -28,8 +28,8 @@ __all__ = [
 ]
 
 NO_PYTORCH = (
-    'The network needs PyTorch: run pip install "napari-ceph[train]", or choose '
-    "the forest engine."
+    'The network needs PyTorch: install the "train" extra, as the README shows, or '
+    "choose the forest engine."
 )
 _MOST_FOREST_LANDMARKS = 120  # Their trees must fit in a model file.
 _TRAINING_PACKAGES = ("torch", "onnx", "safetensors", "huggingface_hub")
@@ -85,7 +85,7 @@ def fit(
     progress: Progress = lambda step: None,
 ) -> Model:
     """Fit the engine, then choose the rest on the held-out images."""
-    start, checkpoint = recipe.start, None
+    start, run = recipe.start, None
     engine: StoredEngine
     base: str
     if recipe.engine == "forest":
@@ -95,9 +95,8 @@ def fit(
     else:
         from napari_ceph.landmarks.network.training.run import Run
 
-        run = Run(data, start, recipe.steps, recipe.seed)
-        checkpoint = checkpoints and checkpoints / run.checkpoint_name
-        engine = run.fit(checkpoint, progress)
+        run = Run(data, start, recipe.steps, recipe.seed, checkpoints)
+        engine = run.fit(progress)
         base, steps = start.card.name if start else "imagenet", run.steps
     card = Card(
         name=recipe.name,
@@ -112,8 +111,8 @@ def fit(
     )
     model = Model(card, engine, *tune(engine, data, recipe, progress))
     errors = held_out_errors(model, data, progress)
-    if checkpoint:
-        checkpoint.unlink(missing_ok=True)
+    if run:
+        run.remove_checkpoints()
     if errors.unit != "mm" or not errors.evaluation.errors:
         return model
     validation = errors.evaluation.overall

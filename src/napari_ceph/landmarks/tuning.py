@@ -21,9 +21,10 @@ from napari_ceph.landmarks.model import Model, TypicalScores
 from napari_ceph.landmarks.recipe import Progress, Recipe, Step
 from napari_ceph.landmarks.refinement import Refinement
 from napari_ceph.landmarks.shape import GameConstants, ShapeModel
+from napari_ceph.landmarks.solution import Solution
 from napari_ceph.landmarks.subject import Subject
 from napari_ceph.landmarks.training_set import TrainingSet
-from napari_ceph.landmarks.uncertainty import Uncertainty, symptoms
+from napari_ceph.landmarks.uncertainty import Uncertainty
 
 _MOST_IMAGES = 30
 _ENOUGH_TO_CHOOSE = 6  # Held-out images.
@@ -36,6 +37,8 @@ _FIRST_CONSTANTS = {
     "network": GameConstants(),
     "forest": GameConstants(shape_weight=0.2),
 }
+# The quantile of a weak match. A forest's vary more, so its worst is no freak.
+_WEAK_MATCH = {"network": 0.1, "forest": 0}
 _CHOICES = {
     "shape_weight": (0.2, 0.35, 0.5, 0.65, 0.8),
     "distance_weight": (0.5, 0.75, 0.9),
@@ -76,25 +79,20 @@ def tune(
     )
     if enough:
         shape = _best_shape(shape, shape_with, trials, progress)
-    solutions = [play(trial.appearance.maps, shape, {}) for trial in trials]
     refinement = None
     if enough or recipe.preset == "paper":
-        refinement = _best_refinement(shapes, trials, solutions, recipe, progress)
+        refinement = _best_refinement(shapes, shape, trials, recipe, progress)
 
-    signs, errors = [], []
-    for trial, (points, pose) in zip(trials, solutions, strict=True):
-        if refinement:
-            points = refinement.refine(trial.appearance.maps, points, pose, ())
-        signs.append(symptoms(trial.appearance, shape, points, pose))
-        errors.append(trial.errors(points))
-    uncertainty = _uncertainty(
-        data, recipe.start, trials, np.array(signs), np.array(errors)
-    )
+    solutions = [Solution.of(t.appearance, shape, refinement, {}) for t in trials]
+    signs = np.array([each.symptoms for each in solutions])
+    errors = [t.errors(each.points) for t, each in zip(trials, solutions, strict=True)]
+    uncertainty = _uncertainty(data, recipe.start, trials, signs, np.array(errors))
     usual = [trial.appearance for trial in trials if trial.undisturbed]
+    matches = [each.match for each in usual]
     typical = TypicalScores(
         overview=float(np.median([each.overview_score for each in usual])),
-        match=float(np.median([each.match for each in usual])),
-        least=min(each.match for each in usual),
+        match=float(np.median(matches)),
+        least=float(np.quantile(matches, _WEAK_MATCH[recipe.engine])),
         chance=_chance_match(engine, data.mean, rng),
     )
     return shape, uncertainty, typical, refinement
@@ -189,12 +187,13 @@ def _best_shape(
 
 def _best_refinement(
     shapes: Points,
+    shape: ShapeModel,
     trials: list[_Trial],
-    solutions: list[tuple[Points, Pose]],
     recipe: Recipe,
     progress: Progress,
 ) -> Refinement | None:
     """The paper's refinement for its preset, and otherwise one that clearly helps."""
+    solutions = [play(trial.appearance.maps, shape, {}) for trial in trials]
     pairs = list(zip(trials, solutions, strict=True))
     errors = np.array([t.errors(points) for t, (points, _) in pairs if t.undisturbed])
     refinement = Refinement.fit(

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, PositiveFloat
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat
 
-from napari_ceph.landmarks.appearance import Appearance
-from napari_ceph.landmarks.geometry import Floats, Points, Pose
-from napari_ceph.landmarks.shape import ShapeModel
+from napari_ceph.landmarks.geometry import Floats
+from napari_ceph.landmarks.solution import SYMPTOMS
 
 COVERAGE = 0.9
 _FLAGGED_SHARE = 0.12
@@ -17,33 +17,8 @@ _FLAGGED_SHARE = 0.12
 _ALWAYS_FLAGGED = 0.035
 _SMALLEST_ERROR = 1e-3
 _RIDGE_POINTS = 30
+_MEAN_ERROR_IN_RADII = 0.54  # As for the bundled model on unseen images.
 _SUREST = 0.9  # The least share of its base's radii that a fine-tuned model gets.
-
-
-def symptoms(
-    appearance: Appearance, shape: ShapeModel, points: Points, pose: Pose
-) -> Floats:
-    """Signs of a miss, as (landmark, sign). The first is the map's log spread."""
-    maps = appearance.maps
-    cells = maps.grid.undo(points).astype(np.complex64)[:, None, None]
-    rows, columns = (np.arange(n, dtype=np.float32) for n in maps.likelihood.shape[1:])
-    distances = np.sqrt((columns - cells.real) ** 2 + (rows[:, None] - cells.imag) ** 2)
-    # The cap keeps a faint, far tail from outweighing the peak's own width.
-    spread = np.einsum("prc,prc->p", maps.likelihood, np.minimum(distances, 12))
-    spread = np.log(spread * maps.grid.size / pose.size + _SMALLEST_ERROR)
-    normal = pose.undo(points)
-    support = [
-        shape.support(p, normal[p : p + 1], normal)[0] for p in range(len(normal))
-    ]
-    return np.column_stack(
-        [
-            spread,
-            np.full(len(spread), spread.mean()),
-            np.log(maps.likelihood.max(axis=(1, 2))),
-            np.log(np.abs(points - appearance.overview) / pose.size + 0.03),
-            support / shape.links.sum(axis=1),
-        ]
-    )
 
 
 class Uncertainty(BaseModel):
@@ -51,7 +26,9 @@ class Uncertainty(BaseModel):
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
-    weights: tuple[float, float, float, float, float]
+    weights: Annotated[
+        tuple[float, ...], Field(min_length=SYMPTOMS, max_length=SYMPTOMS)
+    ]
     intercepts: list[float]
     flag_radius: PositiveFloat
 
@@ -65,9 +42,13 @@ class Uncertainty(BaseModel):
         return self.model_copy(update={"intercepts": intercepts})
 
     def levelled(self, signs: Floats, errors: Floats) -> "Uncertainty":
-        """Scaled to hold held-out errors that are too few to shape the regression."""
-        known = np.isfinite(errors)
-        return self._scaled(_level(errors[known], self.radii(signs)[known]))
+        """Scaled to held-out errors that are too few to shape the regression.
+
+        Their 90th percentile would be mostly chance, so their mean is used, and
+        the present level counts as one more image.
+        """
+        levels = np.nanmean(errors / self.radii(signs), axis=1) / _MEAN_ERROR_IN_RADII
+        return self._scaled(float(np.mean([*levels, 1])))
 
     def no_surer_than(self, base: "Uncertainty", signs: Floats) -> "Uncertainty":
         """Labels that are accepted detections make any model's errors look small."""

@@ -49,6 +49,7 @@ class ForestEngine:
     """
 
     kind = "forest"
+    averages_two_views = True
 
     def __init__(
         self,
@@ -100,6 +101,9 @@ class ForestEngine:
         self, pixels: NDArray, centre: complex, span: complex
     ) -> tuple[Maps, Floats]:
         return self.locator.look(pixels, centre, span, self.mean)
+
+    def second_look(self, pixels: NDArray, pose: Pose, maps: Maps) -> None:
+        """A close-up's last pass has been one."""
 
     def close_up(self, pixels: NDArray, pose: Pose) -> Maps:
         plan = self.plan

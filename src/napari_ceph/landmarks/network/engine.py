@@ -1,41 +1,40 @@
-"""Running the heatmap network."""
+"""Running the two networks."""
 
 from collections.abc import Callable
 
+import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
 from napari_ceph.landmarks.geometry import Floats, Pose
 from napari_ceph.landmarks.maps import Maps, softmax
-from napari_ceph.landmarks.network import inputs
+from napari_ceph.landmarks.network import fovea, inputs
+from napari_ceph.landmarks.second_look import SecondLook
 from napari_ceph.landmarks.view import View
 
-_MEMBER = "network.onnx"
+_FIRST, _SECOND = "network.onnx", "second-look.onnx"
+_FOVEA_CELLS = np.ravel(fovea.CELL_STEPS + 1j * fovea.CELL_STEPS[:, None])
 
 
 class NetworkEngine:
-    """The `Engine` whose maps come from an ONNX network."""
+    """The `Engine` with one ONNX network for its maps, and one for its second look."""
 
     kind = "network"
+    averages_two_views = False  # The second look leaves another next to nothing to add.
 
-    def __init__(self, onnx: bytes) -> None:
-        self.onnx = onnx
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 4  # Failures arrive as exceptions.
-        # Threads that spin after a pass would take the cores from the steps between.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        self._session = onnxruntime.InferenceSession(
-            onnx, options, providers=["CPUExecutionProvider"]
-        )
-        self.landmarks: int = self._session.get_outputs()[0].shape[1]
+    def __init__(self, first: bytes, second: bytes) -> None:
+        self.first, self.second = first, second
+        self._first, self._second = _session(first), _session(second)
+        self.landmarks: int = self._first.get_outputs()[0].shape[1]
+        if self._second.get_inputs()[0].shape[0] != self.landmarks:
+            raise ValueError("its parts disagree on the number of landmarks")
 
     @classmethod
     def load(cls, read: Callable[[str], bytes]) -> "NetworkEngine":
-        return cls(read(_MEMBER))
+        return cls(read(_FIRST), read(_SECOND))
 
     def members(self) -> dict[str, bytes]:
-        return {_MEMBER: self.onnx}
+        return {_FIRST: self.first, _SECOND: self.second}
 
     def overview(
         self, pixels: NDArray, centre: complex, span: complex
@@ -45,12 +44,33 @@ class NetworkEngine:
 
     def close_up(self, pixels: NDArray, pose: Pose) -> Maps:
         step = pose.factor / inputs.CLOSE_UP_SHAPE_PIXELS
-        return self._run(pixels, View.around(pose.centre, step, inputs.CLOSE_UP_SIDE))[
-            0
-        ]
+        view = View.around(pose.centre, step, inputs.CLOSE_UP_SIDE)
+        return self._run(pixels, view)[0]
+
+    def second_look(self, pixels: NDArray, pose: Pose, maps: Maps) -> SecondLook:
+        aims, step = maps.centres(pose.size), pose.factor / fovea.STEPS_IN_SHAPE
+        eye = fovea.Fovea.on(pixels, pose.size)
+        views = [fovea.to_input(eye.render(aim, step, 1j * step)) for aim in aims]
+        (logits,) = self._second.run(None, {"image": np.stack(views)})
+        likelihood = softmax(logits.reshape(len(aims), -1), axis=1)
+        offsets = likelihood @ _FOVEA_CELLS
+        spreads = (likelihood * np.abs(_FOVEA_CELLS - offsets[:, None])).sum(axis=1)
+        return SecondLook(aims, aims + step * offsets, abs(step) * spreads)
 
     def _run(self, pixels: NDArray, view: View) -> tuple[Maps, Floats]:
         image = inputs.to_input(*view.render(pixels))
-        maps, orientations = self._session.run(None, {"image": image[None]})
+        maps, orientations = self._first.run(None, {"image": image[None]})
         likelihood = softmax(maps[0], axis=(1, 2))
         return Maps(likelihood, view.cells(inputs.STRIDE)), softmax(orientations[0], 0)
+
+
+def _session(onnx: bytes) -> onnxruntime.InferenceSession:
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4  # Failures arrive as exceptions.
+    # Threads that spin after a pass would take the cores from the steps between.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.add_session_config_entry("session.intra_op.spin_duration_us", "200")
+    return onnxruntime.InferenceSession(
+        onnx, options, providers=["CPUExecutionProvider"]
+    )

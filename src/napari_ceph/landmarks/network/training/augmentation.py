@@ -12,6 +12,8 @@ from napari_ceph.landmarks.network import inputs
 from napari_ceph.landmarks.orientation import Orientation
 from napari_ceph.landmarks.view import Pixels, View
 
+Subject = tuple[NDArray, Points, Pose]
+
 # Detection adds a margin to this, for the landmarks of an unusual head.
 _TRAINING_SIDE = 384
 
@@ -55,6 +57,13 @@ def overview(
     return inputs.to_input(orientation.undo(grey), turned.view(bool)), points
 
 
+def add_tag(grey: Pixels, largest: int, rng: Generator) -> None:
+    """Cover a part, as a name tag, an earring or a lead collar does."""
+    x, y = rng.integers(len(grey), size=2)
+    width, height = rng.integers(3, largest, size=2)
+    grey[y : y + height, x : x + width] = rng.random()
+
+
 def _distorted(
     view: View, pixels: NDArray, points: Points, rng: Generator
 ) -> tuple[Pixels, NDArray[np.bool_], Points]:
@@ -63,10 +72,8 @@ def _distorted(
     grey = expose(grey, rng)
     if rng.random() < 0.15:
         _cut_frame(grey, inside, points, rng)
-    if rng.random() < 0.15:  # A tag, an earring or a lead collar.
-        x, y = rng.integers(view.side, size=2)
-        width, height = rng.integers(3, view.side // 8, size=2)
-        grey[y : y + height, x : x + width] = rng.random()
+    if rng.random() < 0.15:
+        add_tag(grey, view.side // 8, rng)
     return grey, inside, points
 
 

@@ -3,6 +3,7 @@
 import io
 import warnings
 from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 import onnx
@@ -12,13 +13,16 @@ from onnx import helper, numpy_helper
 from safetensors.torch import load_file
 
 from napari_ceph.errors import CephError
-from napari_ceph.landmarks.network import inputs
 from napari_ceph.landmarks.network.training.architecture import (
-    IMAGENET_WEIGHTS,
+    FoveaNetwork,
     HeatmapNetwork,
 )
+from napari_ceph.landmarks.network.training.backbone import IMAGENET_WEIGHTS
+
+Network = TypeVar("Network", HeatmapNetwork, FoveaNetwork)
 
 _HALF = ".half"
+_BY_LANDMARK = ("maps.", "codes.")  # These weights have a row for each.
 
 
 def from_imagenet(landmarks: int) -> HeatmapNetwork:
@@ -35,17 +39,17 @@ def from_imagenet(landmarks: int) -> HeatmapNetwork:
 
 
 def from_onnx(
-    content: bytes, known: Sequence[str], names: Sequence[str]
-) -> HeatmapNetwork:
+    kind: type[Network], content: bytes, known: Sequence[str], names: Sequence[str]
+) -> Network:
     """The network in `content`, which finds `known`, made ready to find `names`."""
-    network = HeatmapNetwork(len(names))
+    network = kind(len(names))
     stored = {
         tensor.name.removesuffix(_HALF): torch.tensor(numpy_helper.to_array(tensor))
         for tensor in onnx.load_from_string(content).graph.initializer
     }
     state = network.state_dict()
     for key, tensor in state.items():
-        if key == "maps.weight":
+        if key.startswith(_BY_LANDMARK):
             for row, name in enumerate(names):
                 if name in known:
                     tensor[row] = stored[key][known.index(name)]
@@ -54,25 +58,23 @@ def from_onnx(
     return network
 
 
-def to_onnx(network: HeatmapNetwork) -> bytes:
+def to_onnx(network: HeatmapNetwork | FoveaNetwork) -> bytes:
     """Export with each weight once, in half precision, under its PyTorch name.
 
     ONNX Runtime widens the weights and folds the normalisation as it loads them.
     """
     stream = io.BytesIO()
-    side = inputs.OVERVIEW_SIDE
+    any_size = {"image": {2: "height", 3: "width"}, "maps": {2: "rows", 3: "columns"}}
+    is_first = isinstance(network, HeatmapNetwork)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # That this exporter is the older of two.
         torch.onnx.export(
             network.eval(),
-            (torch.zeros(1, 2, side, side),),
+            (network.example(),),
             stream,  # type: ignore[arg-type]
             input_names=["image"],
-            output_names=["maps", "orientations"],
-            dynamic_axes={
-                "image": {2: "height", 3: "width"},
-                "maps": {2: "rows", 3: "columns"},
-            },
+            output_names=["maps", "orientations"] if is_first else ["maps"],
+            dynamic_axes=any_size if is_first else None,
             opset_version=17,
             dynamo=False,
             # These two keep every weight as it is, even one that equals another.
@@ -82,7 +84,10 @@ def to_onnx(network: HeatmapNetwork) -> bytes:
     model = onnx.load_from_string(stream.getvalue())
     graph = model.graph
     del graph.input[1:]
-    graph.output[0].type.tensor_type.shape.dim[1].dim_value = network.maps.out_channels
+    if is_first:
+        graph.output[0].type.tensor_type.shape.dim[1].dim_value = len(
+            network.maps.weight
+        )
     for tensor in graph.initializer:
         name, values = tensor.name, numpy_helper.to_array(tensor)
         # Statistics and gains are few, and can be beyond half precision's range.
