@@ -80,7 +80,8 @@ def test_a_trained_model_can_be_the_base_of_the_next(run, kites, tmp_path):
     assert card.validation.points == 4
     assert "Secret" not in card.model_dump_json()
     assert not list(tmp_path.glob("*.checkpoint"))
-    assert "Training: 2 of 2" in result.stderr
+    assert "Training the first of two networks: 2 of 2" in result.stderr
+    assert "Training the second network: 2 of 2" in result.stderr
     assert "and the current one (first) by" in result.stdout
 
 

@@ -146,12 +146,13 @@ def test_radii_cover_nine_in_ten_fresh_errors():
     assert fitted.weights[3] == pytest.approx(0.5, abs=0.15)
 
 
-def test_one_slip_on_one_held_out_image_hardly_widens_the_radii(model):
-    signs = np.full((1, 29, SYMPTOMS), -2.0)
-    radii = model.uncertainty.radii(signs)
+def test_one_slip_on_one_held_out_image_hardly_widens_the_radii():
+    base = Uncertainty(weights=(0,) * SYMPTOMS, intercepts=[-4] * 29, flag_radius=0.03)
+    signs = np.zeros((1, 29, SYMPTOMS))
+    radii = base.radii(signs)
     errors = 0.5 * radii
     errors[0, :3] *= 5
-    widened = model.uncertainty.levelled(signs, errors).radii(signs) / radii
+    widened = base.levelled(signs, errors).radii(signs) / radii
     assert np.all((widened > 1) & (widened < 1.3))
 
 

@@ -43,6 +43,8 @@ def _squeeze() -> Pixels:
 CELL_PIXELS = _centred(SIDE // inputs.STRIDE) * inputs.STRIDE
 CELL_STEPS = to_steps(CELL_PIXELS)
 _SQUEEZE = _squeeze()
+# Products as small as a band's leave BLAS's threads asleep, which would spin on a core.
+_BANDS = _SQUEEZE.reshape(SIDE // 4, 4, -1)
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ class Fovea:
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
             borderMode=cv2.BORDER_REPLICATE,
         )
-        return _SQUEEZE @ even.astype(np.float32) @ _SQUEEZE.T
+        return (_BANDS @ even.astype(np.float32) @ _SQUEEZE.T).reshape(SIDE, SIDE)
 
 
 def to_input(grey: Pixels) -> Pixels:
