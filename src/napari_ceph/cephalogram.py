@@ -13,6 +13,7 @@ from napari_ceph.fingerprint import alike, fingerprint
 from napari_ceph.tracing import ImageInfo, Scale
 
 MAX_PIXELS = 150_000_000
+TOO_LARGE = f"it is over the limit of {MAX_PIXELS // 10**6} megapixels"
 _WHITE = 2**16 - 1
 
 
@@ -86,8 +87,7 @@ def eight_bits(pixels: NDArray) -> NDArray:
 
 def check_size(width: int, height: int, label: Path | str) -> None:
     if width * height > MAX_PIXELS:
-        limit = f"the limit of {MAX_PIXELS // 10**6} megapixels"
-        raise FileError(label, f"at {width} x {height} pixels it is over {limit}")
+        raise FileError(label, f"at {width} x {height} pixels {TOO_LARGE}")
 
 
 def mismatch(traced: ImageInfo, image: ImageInfo) -> str | None:

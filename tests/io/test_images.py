@@ -153,7 +153,9 @@ def test_an_image_past_the_limit_is_refused_from_its_header(tmp_path, kind, side
         for offset in (18, 22 if kind == "BMP" else 30):
             struct.pack_into("<I", data, offset, side)
     path.write_bytes(data)
-    assert f"{side} x {side} pixels it is over the limit of 150" in refusal(path)
+    # Past its own limit, Pillow does not tell a JPEG's size.
+    size = "" if (kind, side) == ("JPEG", 60_000) else f"{side} x {side} pixels "
+    assert f"{size}it is over the limit of 150" in refusal(path)
 
 
 def test_a_folders_images_are_known_by_their_content(tmp_path):

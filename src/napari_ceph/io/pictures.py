@@ -14,7 +14,7 @@ from PIL.ImageFile import ImageFile
 from PIL.JpegImagePlugin import JpegImageFile
 from PIL.PngImagePlugin import PngImageFile
 
-from napari_ceph.cephalogram import Cephalogram, check_size
+from napari_ceph.cephalogram import TOO_LARGE, Cephalogram, check_size
 from napari_ceph.errors import FileError
 from napari_ceph.io.jpeg import decode_jpeg
 from napari_ceph.io.quiet import hushed
@@ -97,7 +97,10 @@ def _open(stream: BinaryIO, path: Path) -> tuple[ImageFile, int]:
     plugin = _PLUGINS[stream.read(1)]
     stream.seek(0)
     with hushed("PIL"):
-        picture = plugin(stream)
+        try:
+            picture = plugin(stream)
+        except Image.DecompressionBombError:  # Pillow's own limit is above ours.
+            raise FileError(path, TOO_LARGE) from None
         check_size(*picture.size, path)
         if picture.format == "PNG":
             if (frames := getattr(picture, "n_frames", 1)) > 1:
