@@ -118,6 +118,15 @@ def test_a_second_look_counts_by_its_sureness_and_only_at_its_own_peak():
     assert blended == pytest.approx([1, 0, 10], abs=0.02)
 
 
+def test_the_surer_of_two_looks_counts_more():
+    aims = np.zeros(2)
+    left = SecondLook(aims, np.array([-1, -1]), spreads=np.array([1.0, 2.0]))
+    right = SecondLook(aims, np.array([1, 1]), spreads=np.array([3.0, 2.0]))
+    both = SecondLook.combined([left, right])
+    assert both.points == pytest.approx([-0.8, 0])
+    assert both.spreads[1] == pytest.approx(2)
+
+
 def test_a_pin_stays_exactly_where_it_is(model, sample):
     image = ceph.Cephalogram(sample.pixels[:, ::-1])
     point = model.detect(image, pinned={"S": (835.125, 996)}).landmarks["S"]
@@ -139,11 +148,19 @@ def test_what_is_no_head_is_refused_unless_forced(model, pixels):
 
 def test_radii_cover_nine_in_ten_fresh_errors():
     rng = np.random.default_rng(0)
-    signs = rng.normal(-5, 0.5, (400, 10, SYMPTOMS))
+    signs = rng.normal(-5, 0.5, (2200, 10, SYMPTOMS))
     errors = rng.rayleigh(np.exp(signs[..., 0] + 0.5 * (signs[..., 3] + 5)))
-    fitted = Uncertainty.fit(signs[:200], errors[:200], np.ones(200, bool))
-    assert 0.87 < np.mean(errors[200:] <= fitted.radii(signs[200:])) < 0.93
+    fitted = Uncertainty.fit(signs[200:], errors[200:], np.ones(2000, bool))
+    assert 0.87 < np.mean(errors[:200] <= fitted.radii(signs[:200])) < 0.93
     assert fitted.weights[3] == pytest.approx(0.5, abs=0.15)
+
+
+def test_a_chance_pattern_in_few_errors_hardly_shapes_the_radii():
+    rng = np.random.default_rng(0)
+    signs = rng.normal(-5, 0.5, (6, 10, SYMPTOMS))
+    errors = rng.rayleigh(np.exp(signs[..., 3]))
+    weights = Uncertainty.fit(signs, errors, np.ones(6, bool)).weights
+    assert weights[0] > 0.3 > 0.1 > weights[3] > 0
 
 
 def test_one_slip_on_one_held_out_image_hardly_widens_the_radii():

@@ -102,7 +102,7 @@ class Finder:
             if shifts.max() < 0.06 or not fit.match:
                 break
             pose = fit.pose
-        if not (fit.match and self.engine.averages_two_views):
+        if not fit.match:
             return fit
         other = Pose(fit.pose.factor * _SECOND_VIEW, fit.pose.centre)
         maps = fit.maps.merged(self.engine.close_up(glance.pixels, other))

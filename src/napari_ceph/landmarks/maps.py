@@ -134,8 +134,6 @@ class Candidates:
 class Engine(Protocol):
     """Turns upright pixels into maps."""
 
-    averages_two_views: bool
-
     def overview(
         self, pixels: NDArray, centre: complex, span: complex
     ) -> tuple[Maps, Floats]:

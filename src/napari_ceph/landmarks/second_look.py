@@ -1,5 +1,6 @@
 """A closer look at each landmark, and the say that it has in the result."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,13 @@ class SecondLook:
     aims: Points
     points: Points
     spreads: Floats
+
+    @classmethod
+    def combined(cls, looks: Sequence["SecondLook"]) -> "SecondLook":
+        """The mean of looks at the same aims, in which the surer count more."""
+        weights = np.array([look.spreads for look in looks]) ** -2
+        points = np.average([look.points for look in looks], axis=0, weights=weights)
+        return cls(looks[0].aims, points, weights.mean(axis=0) ** -0.5)
 
     def blended(self, points: Points, spreads: Floats, extent: float) -> Points:
         """The mean with the first look's `points`, in which the surer counts more."""

@@ -16,7 +16,11 @@ _FLAGGED_SHARE = 0.12
 # In extents of the shape; about 4 mm on a head. A weak model flags more for it.
 _ALWAYS_FLAGGED = 0.035
 _SMALLEST_ERROR = 1e-3
-_RIDGE_POINTS = 30
+# A few held-out images have too few large errors to weigh the symptoms alone. These
+# weights, of a map's spread and its far weight, count as so many points.
+_USUAL_WEIGHTS = np.array([0.4, 0, 0, 0, 0, 0.2, 0, 0])
+_USUAL_WEIGHTS_POINTS = 2000
+_LANDMARK_FREEDOM = 8  # A landmark's own level is held far less firmly.
 _MEAN_ERROR_IN_RADII = 0.54  # As for the bundled model on unseen images.
 _SUREST = 0.9  # The least share of its base's radii that a fine-tuned model gets.
 
@@ -73,16 +77,15 @@ class Uncertainty(BaseModel):
         from sklearn.linear_model import GammaRegressor  # Slow to import.
 
         known = np.isfinite(errors)
-        landmark = np.eye(errors.shape[1])[np.nonzero(known)[1]]
+        landmark = _LANDMARK_FREEDOM * np.eye(errors.shape[1])[np.nonzero(known)[1]]
         deviations = signs[known].std(axis=0) + 1e-3
         features = np.hstack([signs[known] / deviations, landmark])
-        # With few images, the penalty leaves the radius proportional to the spread.
-        ratios = (errors[known] + _SMALLEST_ERROR) / np.exp(signs[known][:, 0])
-        regression = GammaRegressor(alpha=_RIDGE_POINTS / known.sum(), max_iter=1000)
-        coefficients = regression.fit(features, ratios).coef_
-        weights = coefficients[: len(deviations)] / deviations
-        weights[0] += 1
-        intercepts = coefficients[len(deviations) :]
+        expected = np.exp(signs[known] @ _USUAL_WEIGHTS)
+        ratios = (errors[known] + _SMALLEST_ERROR) / expected
+        penalty = _USUAL_WEIGHTS_POINTS / known.sum()
+        regression = GammaRegressor(alpha=penalty, max_iter=1000).fit(features, ratios)
+        weights = _USUAL_WEIGHTS + regression.coef_[:SYMPTOMS] / deviations
+        intercepts = _LANDMARK_FREEDOM * regression.coef_[SYMPTOMS:]
 
         usual = known & undisturbed[:, None]
         unscaled = np.exp(signs @ weights + intercepts)[usual]

@@ -49,7 +49,6 @@ class ForestEngine:
     """
 
     kind = "forest"
-    averages_two_views = True
 
     def __init__(
         self,

@@ -1,12 +1,13 @@
 """Running the two networks."""
 
+import cmath
 from collections.abc import Callable
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from napari_ceph.landmarks.geometry import Floats, Pose
+from napari_ceph.landmarks.geometry import Floats, Points, Pose
 from napari_ceph.landmarks.maps import Maps, softmax
 from napari_ceph.landmarks.network import fovea, inputs
 from napari_ceph.landmarks.second_look import SecondLook
@@ -14,13 +15,14 @@ from napari_ceph.landmarks.view import View
 
 _FIRST, _SECOND = "network.onnx", "second-look.onnx"
 _FOVEA_CELLS = np.ravel(fovea.CELL_STEPS + 1j * fovea.CELL_STEPS[:, None])
+# One is closer and one wider, and both are turned, so that they err differently.
+_FOVEA_VIEWS = (cmath.rect(0.85, 0.06), cmath.rect(1.15, -0.06))
 
 
 class NetworkEngine:
     """The `Engine` with one ONNX network for its maps, and one for its second look."""
 
     kind = "network"
-    averages_two_views = False  # The second look leaves another next to nothing to add.
 
     def __init__(self, first: bytes, second: bytes) -> None:
         self.first, self.second = first, second
@@ -50,6 +52,11 @@ class NetworkEngine:
     def second_look(self, pixels: NDArray, pose: Pose, maps: Maps) -> SecondLook:
         aims, step = maps.centres(pose.size), pose.factor / fovea.STEPS_IN_SHAPE
         eye = fovea.Fovea.on(pixels, pose.size)
+        return SecondLook.combined(
+            [self._look(eye, aims, step * view) for view in _FOVEA_VIEWS]
+        )
+
+    def _look(self, eye: fovea.Fovea, aims: Points, step: complex) -> SecondLook:
         views = [fovea.to_input(eye.render(aim, step, 1j * step)) for aim in aims]
         (logits,) = self._second.run(None, {"image": np.stack(views)})
         likelihood = softmax(logits.reshape(len(aims), -1), axis=1)

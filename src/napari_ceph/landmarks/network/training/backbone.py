@@ -1,7 +1,6 @@
 """EfficientNet-Lite0, on which both networks are built."""
 
 from collections.abc import Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import torch
@@ -9,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 IMAGENET_WEIGHTS = "timm/efficientnet_lite0.ra_in1k"
+_DEEPEST_SKIP_RATE = 0.3
 
 
 class Stage(NamedTuple):
@@ -67,7 +67,9 @@ class Unit(nn.Module):
 
 
 class Block(nn.Module):
-    """An inverted residual block."""
+    """An inverted residual block, which a share of the training views skip."""
+
+    skip_rate = 0.0
 
     def __init__(self, inputs: int, outputs: int, kernel: int, stride: int) -> None:
         super().__init__()
@@ -80,7 +82,12 @@ class Block(nn.Module):
         self.residual = stride == 1 and inputs == outputs
 
     def forward(self, x: Tensor) -> Tensor:
-        return x + self.units(x) if self.residual else self.units(x)
+        if not self.residual:
+            return self.units(x)
+        if not self.training:
+            return x + self.units(x)
+        kept = functional.dropout(x.new_ones(len(x), 1, 1, 1), self.skip_rate)
+        return x + kept * self.units(x)
 
 
 class Backbone(nn.Module):
@@ -94,11 +101,17 @@ class Backbone(nn.Module):
             first = Block(channels, width, kernel, stride)
             self.stages.append(nn.Sequential(first, *rest))
             channels = width
+        # With all its blocks in every step, a network learns its labels' slips too.
+        for depth, block in enumerate(self._blocks, 1):
+            block.skip_rate = _DEEPEST_SKIP_RATE * depth / len(self._blocks)
+
+    @property
+    def _blocks(self) -> list[Block]:
+        return [each for each in self.modules() if isinstance(each, Block)]
 
     def freeze_blocks(self, count: int) -> None:
         """The first ones cost the most to train, and what they know is general."""
-        blocks = chain.from_iterable(stage.children() for stage in self.stages)
-        for block in [self.stem, *blocks][:count]:
+        for block in [self.stem, *self._blocks][:count]:
             freeze_statistics(block.requires_grad_(False))
 
     def load_imagenet(self, weights: dict[str, Tensor]) -> None:

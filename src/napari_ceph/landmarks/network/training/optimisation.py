@@ -62,7 +62,7 @@ def optimise(
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     network.freeze_blocks(schedule.frozen_blocks)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.02, fused=True)
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
     first, steps = 0, schedule.steps
     if checkpoint is not None and checkpoint.exists():
         state = torch.load(checkpoint, map_location=device, weights_only=True)
@@ -73,6 +73,7 @@ def optimise(
         if step == max(first, round(schedule.statistics_until * steps)):
             freeze_statistics(network)
         optimiser.param_groups[0]["lr"] = schedule.rate(step)
+        torch.manual_seed(step)  # So that a resumed run skips the same blocks.
         loss = lessons.loss(network, step, device)
         optimiser.zero_grad()
         loss.backward()

@@ -25,14 +25,14 @@ from napari_ceph.landmarks.network.training.optimisation import (
 from napari_ceph.landmarks.recipe import Progress, Step
 from napari_ceph.landmarks.training_set import TrainingSet
 
-_STEPS_PER_IMAGE_FROM_IMAGENET = 23
-_STEPS_FROM_IMAGENET = (2500, 8000)
+_STEPS_PER_IMAGE_FROM_IMAGENET = 15
+_STEPS_FROM_IMAGENET = (2500, 5000)
 # Fine-tuning takes this many for one image, times the root of the images' number.
 _STEPS_FOR_ONE_IMAGE = 100
 _MOST_FINE_TUNING_STEPS = 1200
 _FEWEST_STEPS_FOR_NEW_LANDMARKS = 1000
-_SECOND_STEPS_PER_STEP = 2
-_MOST_SECOND_STEPS = 12_000
+_SECOND_STEPS_PER_STEP = 4
+_MOST_SECOND_STEPS = 16_000
 _FIRST, _SECOND = "Training the first of two networks", "Training the second network"
 
 
@@ -119,7 +119,7 @@ class Run:
         # Overviews and close-ups differ in their batch statistics, so the last steps
         # use the shared ones that detection will.
         return (
-            Schedule(steps, peak_rate=1.5e-3, frozen_blocks=0, statistics_until=0.7),
+            Schedule(steps, peak_rate=1.5e-3, frozen_blocks=3, statistics_until=0.7),
             Schedule(more, peak_rate=2e-3, frozen_blocks=3, statistics_until=0.7),
         )
 
