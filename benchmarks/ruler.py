@@ -60,7 +60,7 @@ def measure(job):
         return [
             (
                 name,
-                scale_read(pixels, head_px * zoom),
+                scale_read(pixels, head_px and head_px * zoom),
                 ceph.Scale(mm_per_pixel=truth / zoom, source="manual"),
             )
             for name, pixels, zoom in variants(

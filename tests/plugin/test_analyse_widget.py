@@ -78,6 +78,7 @@ def test_everything_follows_a_drag(viewer, analyse, user, qtbot, until, tmp_path
     until(lambda: lines.nshapes > 0)
     viewer.window.remove_dock_widget(analyse)
     until(lambda: not lines.nshapes)
+    analyse.deleteLater()
 
 
 def test_two_visits_and_saving(viewer, analyse, until, tmp_path):
