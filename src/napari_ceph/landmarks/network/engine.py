@@ -60,6 +60,7 @@ class NetworkEngine:
         views = [fovea.to_input(eye.render(aim, step, 1j * step)) for aim in aims]
         (logits,) = self._second.run(None, {"image": np.stack(views)})
         likelihood = softmax(logits.reshape(len(aims), -1), axis=1)
+        # Not a matrix product, which would wake BLAS's threads.
         offsets = (likelihood * _FOVEA_CELLS).sum(axis=1)
         spreads = (likelihood * np.abs(_FOVEA_CELLS - offsets[:, None])).sum(axis=1)
         return SecondLook(aims, aims + step * offsets, abs(step) * spreads)

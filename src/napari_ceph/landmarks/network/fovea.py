@@ -43,7 +43,7 @@ def _squeeze() -> Pixels:
 CELL_PIXELS = _centred(SIDE // inputs.STRIDE) * inputs.STRIDE
 CELL_STEPS = to_steps(CELL_PIXELS)
 _SQUEEZE = _squeeze()
-# Products as small as a band's leave BLAS's threads asleep, which would spin on a core.
+# One large product would wake BLAS's threads, which then spin on the networks' cores.
 _BANDS = _SQUEEZE.reshape(SIDE // 4, 4, -1)
 
 
